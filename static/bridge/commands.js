@@ -1,0 +1,59 @@
+// Carries out the workbench's commands. Capturing and markers load when they are first needed.
+import { intercept, swallow } from "./page/events.js";
+import { currentPage, navigate, watchPage } from "./page/route.js";
+import { connect, report } from "./workbench.js";
+
+/** @type {Record<string, string>} */
+const SHORTCUTS = { KeyE: "element", KeyT: "text", KeyS: "screenshot" };
+
+/** @type {typeof import("./modes/capture.js") | undefined} */
+let capture;
+/** @type {typeof import("./markers/markers.js") | undefined} */
+let markers;
+let greeted = false;
+
+/** @type {Record<string, (command: any) => unknown>} */
+const COMMANDS = {
+  hello() {
+    if (!greeted) watchPage(onPageChange);
+    greeted = true;
+    report("page", currentPage());
+  },
+  async start({ mode }) {
+    capture ??= await import("./modes/capture.js");
+    capture.start(mode);
+  },
+  cancel: () => capture?.stop(),
+  confirm: () => capture?.confirm(),
+  async project({ anchors }) {
+    if (anchors.length) markers ??= await import("./markers/markers.js");
+    markers?.project(anchors);
+  },
+  reveal: ({ id }) => markers?.reveal(id),
+  navigate: ({ to }) => navigate(to),
+};
+
+/** @param {import("./workbench.js").Boot} boot */
+export function obey(boot) {
+  // One at a time, so that a cancel cannot overtake a start that is still loading.
+  /** @type {Promise<unknown>} */
+  let queue = Promise.resolve();
+  connect(boot, (command) => {
+    queue = queue.then(() => COMMANDS[command.command]?.(command)).catch(console.warn);
+  });
+  intercept("keydown", onShortcut);
+}
+
+/** @param {boolean} moved Whether the route changed, and not only the title. */
+function onPageChange(moved) {
+  if (moved) capture?.restart();
+  report("page", currentPage());
+}
+
+/** @param {KeyboardEvent} event */
+function onShortcut(event) {
+  const mode = SHORTCUTS[event.code];
+  if (!mode || !event.altKey || !event.shiftKey || event.ctrlKey || event.metaKey) return;
+  swallow(event);
+  if (!event.repeat) report("shortcut", { mode });
+}
