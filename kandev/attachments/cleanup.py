@@ -1,0 +1,52 @@
+"""Removes the files that nothing owns."""
+
+import asyncio
+import logging
+import shutil
+from datetime import timedelta
+
+import sqlalchemy as sa
+
+from kandev.attachments.models import Attachment, Owner
+from kandev.core.database import db, now, transaction
+from kandev.core.runtime import Runtime
+
+log = logging.getLogger(__name__)
+
+STAGED_LIFETIME = timedelta(hours=24)
+SWEEP_SECONDS = 600
+
+
+async def sweep_regularly(runtime: Runtime) -> None:
+    while True:
+        await runtime.call(sweep)
+        await asyncio.sleep(SWEEP_SECONDS)
+
+
+def sweep() -> int:
+    expired = (Attachment.owner == Owner.STAGED) & (Attachment.created_at < now() - STAGED_LIFETIME)
+    with transaction():
+        db.session.execute(sa.update(Attachment).where(expired).values(owner=Owner.DISCARDED))
+    return remove_discarded()
+
+
+def remove_discarded() -> int:
+    discarded = db.session.scalars(sa.select(Attachment).where(Attachment.owner == Owner.DISCARDED)).all()
+    removed = [attachment.id for attachment in discarded if _remove_file(attachment)]
+    if removed:
+        with transaction():
+            db.session.execute(sa.delete(Attachment).where(Attachment.id.in_(removed)))
+    return len(removed)
+
+
+def _remove_file(attachment: Attachment) -> bool:
+    try:
+        shutil.rmtree(attachment.path.parent)
+    except FileNotFoundError:
+        pass
+    except OSError as error:
+        log.warning(
+            "event=attachment.remove attachment_id=%s outcome=failed errno=%s", attachment.id, error.errno
+        )
+        return False
+    return True

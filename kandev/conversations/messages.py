@@ -1,0 +1,61 @@
+"""The transcript: a session's messages in order."""
+
+from collections.abc import Sequence
+from operator import attrgetter
+
+import sqlalchemy as sa
+from flask_babel import gettext as _
+from sqlalchemy.orm import selectinload
+
+from kandev.conversations.models import Kind, Message, Role, Session
+from kandev.core.changes import Topic, bump
+from kandev.core.database import db, now
+from kandev.core.errors import NotFound
+
+
+def append(session: Session, *messages: Message) -> None:
+    for message in messages:
+        session.last_position += 1
+        message.session_id, message.position, message.created_at = session.id, session.last_position, now()
+    touch(session, *messages)
+    db.session.add_all(messages)
+
+
+def append_notice(session: Session, kind: Kind, text: str) -> None:
+    append(session, Message(role=Role.SYSTEM, type=kind, content=text))
+
+
+def touch(session: Session, *messages: Message) -> None:
+    """Call it for each message that changed, or open pages will not hear of it."""
+    revision = bump(session.task_id, Topic.MESSAGES)
+    for message in messages:
+        message.revision = revision
+
+
+def get_message(session: Session, message_id: str) -> Message:
+    message = db.session.get(Message, message_id)
+    if message is None or message.session_id != session.id:
+        raise NotFound(_("This session has no such message."))
+    return message
+
+
+def transcript(session: Session, *, after: int = 0, limit: int | None = None) -> Sequence[Message]:
+    query = of_session(session).where(Message.position > after).order_by(Message.position).limit(limit)
+    return db.session.scalars(query).all()
+
+
+def latest(session: Session, *, before: int, limit: int) -> Sequence[Message]:
+    query = of_session(session).where(Message.position < before).order_by(Message.position.desc())
+    return db.session.scalars(query.limit(limit)).all()[::-1]
+
+
+def changed_since(session: Session, revision: int) -> list[Message]:
+    # Sorted here, so that the database uses its index of revisions and not that of positions.
+    changed = db.session.scalars(of_session(session).where(Message.revision > revision))
+    return sorted((message for message in changed if message.position), key=attrgetter("position"))
+
+
+def of_session(session: Session) -> sa.Select[Message]:
+    return (
+        sa.select(Message).where(Message.session_id == session.id).options(selectinload(Message.attachments))
+    )

@@ -1,0 +1,124 @@
+from datetime import datetime
+from enum import StrEnum
+from typing import Any
+
+import sqlalchemy as sa
+from sqlalchemy.orm import Mapped, mapped_column, relationship
+
+from kandev.attachments.models import Attachment
+from kandev.core.database import Model, new_id, now, one_of
+
+HANDOFF = "handoff"
+
+
+class State(StrEnum):
+    CREATED = "CREATED"
+    STARTING = "STARTING"
+    RUNNING = "RUNNING"
+    # The agent has asked for permission.
+    WAITING_FOR_INPUT = "WAITING_FOR_INPUT"
+    IDLE = "IDLE"
+    COMPLETED = "COMPLETED"
+    FAILED = "FAILED"
+    CANCELLED = "CANCELLED"
+
+
+WARMING_UP = (State.CREATED, State.STARTING)
+IN_TURN = (State.RUNNING, State.WAITING_FOR_INPUT)
+
+
+class Session(Model):
+    __tablename__ = "task_sessions"
+    __table_args__ = (one_of("state", State),)
+
+    id: Mapped[str] = mapped_column(primary_key=True, default=new_id)
+    task_id: Mapped[str] = mapped_column(sa.ForeignKey("tasks.id", ondelete="CASCADE"), index=True)
+    agent: Mapped[str]
+    state: Mapped[str] = mapped_column(index=True)
+    # The agent's own name for the conversation, by which it resumes.
+    agent_session_id: Mapped[str | None]
+    model: Mapped[str | None]
+    # What a turn is waiting for, while that is not the agent's answer.
+    activity: Mapped[str | None]
+    stop_requested: Mapped[bool] = mapped_column(default=False)
+    queue_paused: Mapped[bool] = mapped_column(default=False)
+    last_position: Mapped[int] = mapped_column(default=0)
+    created_at: Mapped[datetime] = mapped_column(default=now)
+    completed_at: Mapped[datetime | None]
+
+    def public(self) -> dict[str, object]:
+        return {
+            name: getattr(self, name) for name in ("id", "task_id", "agent", "state", "model", "created_at")
+        }
+
+
+class Role(StrEnum):
+    USER = "user"
+    ASSISTANT = "assistant"
+    SYSTEM = "system"
+
+
+class Kind(StrEnum):
+    MESSAGE = "message"
+    TOOL_CALL = "tool_call"
+    THINKING = "thinking"
+    AGENT_PLAN = "agent_plan"
+    PERMISSION_REQUEST = "permission_request"
+    STATUS = "status"
+    ERROR = "error"
+
+
+class Delivery(StrEnum):
+    """How far a user's message has come."""
+
+    QUEUED = "queued"
+    CANCELLED = "cancelled"
+    # In the transcript, and next to go to the agent.
+    WAITING = "waiting"
+    # Committed before the agent is written to, so that nothing is ever sent twice; lasts for the turn.
+    SENDING = "sending"
+    DELIVERED = "delivered"
+    # The agent did not start, or answered with an error.
+    FAILED = "failed"
+    # The agent or Kandev died during the turn.
+    UNKNOWN = "unknown"
+    # A later message repeats this one.
+    RESENT = "resent"
+
+
+class Message(Model):
+    """A line of the transcript, or a queue entry, which has no position yet."""
+
+    __tablename__ = "messages"
+    __table_args__ = (
+        one_of("role", Role),
+        one_of("delivery", Delivery),
+        sa.UniqueConstraint("session_id", "position"),
+        sa.Index(None, "session_id", "revision"),
+        sa.Index(None, "session_id", "delivery"),
+    )
+
+    id: Mapped[str] = mapped_column(primary_key=True, default=new_id)
+    session_id: Mapped[str] = mapped_column(sa.ForeignKey("task_sessions.id", ondelete="CASCADE"))
+    position: Mapped[int | None]
+    # The task's revision of messages when this one last changed; pages ask for those after theirs.
+    revision: Mapped[int] = mapped_column(sa.BigInteger, default=0)
+    role: Mapped[str]
+    type: Mapped[str] = mapped_column(default=Kind.MESSAGE)
+    content: Mapped[str] = mapped_column(default="")
+    # One of the shapes in `shapes`, by type.
+    data: Mapped[dict[str, Any] | None]
+    delivery: Mapped[str | None]
+    created_at: Mapped[datetime] = mapped_column(default=now)
+
+    attachments: Mapped[list[Attachment]] = relationship(
+        order_by=Attachment.created_at,
+    )
+
+    def public(self) -> dict[str, object]:
+        names = ("id", "role", "type", "content", "data", "delivery", "created_at")
+        attachments = [attachment.public() for attachment in self.attachments]
+        return {name: getattr(self, name) for name in names} | {
+            "version": self.revision,
+            "attachments": attachments,
+        }

@@ -1,0 +1,45 @@
+"""A session is one conversation with one agent."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+import sqlalchemy as sa
+from flask_babel import gettext as _
+
+from kandev.conversations.models import HANDOFF, Session, State
+from kandev.core.changes import Topic, bump
+from kandev.core.database import db, now
+from kandev.core.errors import NotFound
+from kandev.tasks import changing
+
+
+def create_session(task_id: str, agent: str) -> Session:
+    session = Session(task_id=task_id, agent=agent)
+    with changing(task_id):
+        set_state(session, State.IDLE if agent == HANDOFF else State.CREATED)
+        db.session.add(session)
+    return session
+
+
+def sessions_of(task_id: str) -> Sequence[Session]:
+    query = sa.select(Session).where(Session.task_id == task_id).order_by(Session.created_at)
+    return db.session.scalars(query).all()
+
+
+def get_session(task_id: str, session_id: str) -> Session:
+    session = db.session.get(Session, session_id)
+    if session is None or session.task_id != task_id:
+        raise NotFound(_("This task has no such session. It may have been deleted."))
+    return session
+
+
+@contextmanager
+def changing_session(task_id: str, session_id: str) -> Iterator[Session]:
+    with changing(task_id):
+        yield get_session(task_id, session_id)
+
+
+def set_state(session: Session, state: State) -> None:
+    session.state, session.activity = state, None
+    session.completed_at = now() if state == State.COMPLETED else None
+    bump(session.task_id, Topic.SESSIONS)
