@@ -1,0 +1,126 @@
+"""A session's changes of state, each one transaction. Requests ask for them; the runtime carries them out."""
+
+from dataclasses import dataclass
+
+import sqlalchemy as sa
+from flask_babel import gettext as _
+
+from kandev.agents import permissions
+from kandev.conversations import messages, queue
+from kandev.conversations.models import HANDOFF, IN_TURN, WARMING_UP, Delivery, Kind, Message, Session, State
+from kandev.conversations.sessions import changing_session, get_session, set_state
+from kandev.core.changes import Topic, bump
+from kandev.core.database import db
+from kandev.core.errors import Conflict
+from kandev.core.schemas import storable
+from kandev.tasks import get_task
+
+BUSY = (*WARMING_UP, *IN_TURN)
+
+
+@dataclass(frozen=True)
+class Orders:
+    """What the user has asked of a running agent."""
+
+    stop: bool
+    ended: bool
+    answers: dict[str, str]
+
+
+def request_stop(task_id: str, session_id: str) -> None:
+    with changing_session(task_id, session_id) as session:
+        if session.state in BUSY:
+            session.stop_requested = True
+            queue.pause(session)
+            bump(task_id, Topic.SESSIONS)
+
+
+def complete(task_id: str, session_id: str) -> None:
+    """Ends the agent's program. Another message starts it again."""
+    with changing_session(task_id, session_id) as session:
+        if session.state in BUSY:
+            raise Conflict(_("The agent is still working. Stop it first."))
+        set_state(session, State.COMPLETED)
+
+
+def busy_sessions() -> list[tuple[str, str]]:
+    query = sa.select(Session.task_id, Session.id).where(Session.state.in_(BUSY), Session.agent != HANDOFF)
+    return [(task_id, session_id) for task_id, session_id in db.session.execute(query)]
+
+
+def recover() -> None:
+    """A message that was being sent when Kandev stopped is never sent again unasked."""
+    for ids in busy_sessions():
+        if queue.with_delivery(get_session(*ids), Delivery.SENDING):
+            fail(*ids, _("Kandev stopped during this turn. Check what the agent did before you resend."))
+
+
+def orders(task_id: str, session_id: str) -> Orders:
+    session = get_session(task_id, session_id)
+    return Orders(session.stop_requested, session.state == State.COMPLETED, permissions.answers(session))
+
+
+def begin_start(task_id: str, session_id: str) -> tuple[Session, str]:
+    """Returns the session and its folder."""
+    with changing_session(task_id, session_id) as session:
+        set_state(session, State.STARTING if session.state in WARMING_UP else State(session.state))
+        session.activity = "starting"
+        return session, get_task(task_id).workspace_path
+
+
+def finish_start(task_id: str, session_id: str, model: str | None, remembers: bool) -> None:
+    with changing_session(task_id, session_id) as session:
+        if session.agent_session_id and not remembers:
+            notice = _("The agent could not resume, so it does not remember the messages above.")
+            messages.append_notice(session, Kind.STATUS, notice)
+        session.model = storable(model) if model else session.model
+        set_state(session, State.RUNNING if queue.with_delivery(session, Delivery.WAITING) else State.IDLE)
+
+
+def reserve(task_id: str, session_id: str, agent_session_id: str) -> Message | None:
+    """The next message, committed as being sent."""
+    with changing_session(task_id, session_id) as session:
+        waiting = queue.with_delivery(session, Delivery.WAITING)
+        if session.stop_requested or not waiting:
+            return None
+        session.agent_session_id = agent_session_id
+        queue.mark(session, waiting[0], Delivery.SENDING)
+        return waiting[0]
+
+
+def finish(task_id: str, session_id: str, stop_reason: str) -> None:
+    notices = {
+        "cancelled": _("Stopped."),
+        "refusal": _("The agent refused to go on."),
+        "max_tokens": _("The agent reached its limit of tokens. Ask it to continue."),
+        "max_turn_requests": _("The agent reached its limit of steps. Ask it to continue."),
+    }
+    with changing_session(task_id, session_id) as session:
+        stopped = stop_reason == "cancelled"
+        if stopped:
+            _settle(session, Delivery.WAITING, Delivery.CANCELLED)
+        _settle(session, Delivery.SENDING, Delivery.DELIVERED)
+        if stop_reason in notices:
+            messages.append_notice(session, Kind.STATUS, notices[stop_reason])
+        _end_turn(session, State.CANCELLED if stopped else State.IDLE)
+
+
+def fail(task_id: str, session_id: str, explanation: str, outcome: Delivery = Delivery.UNKNOWN) -> None:
+    with changing_session(task_id, session_id) as session:
+        _settle(session, Delivery.WAITING, Delivery.FAILED)
+        _settle(session, Delivery.SENDING, outcome)
+        messages.append_notice(session, Kind.ERROR, storable(explanation))
+        queue.pause(session)
+        _end_turn(session, State.FAILED)
+
+
+def _settle(session: Session, current: Delivery, outcome: Delivery) -> None:
+    for message in queue.with_delivery(session, current):
+        queue.mark(session, message, outcome)
+
+
+def _end_turn(session: Session, state: State) -> None:
+    permissions.withdraw(session)
+    session.stop_requested = False
+    set_state(session, state)
+    queue.advance(session)

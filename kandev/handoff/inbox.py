@@ -1,0 +1,76 @@
+"""Messages sent to hand-off sessions wait here for an agent that runs elsewhere."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+import sqlalchemy as sa
+from flask_babel import gettext as _
+
+from kandev.conversations import queue
+from kandev.conversations.models import HANDOFF, Delivery, Message, Session
+from kandev.conversations.sessions import changing_session
+from kandev.core.database import db
+from kandev.core.errors import NotFound
+from kandev.core.locks import exclusively
+from kandev.delivery.prompt import with_paths
+from kandev.tasks import all_tasks, get_task
+
+
+@dataclass(frozen=True)
+class Waiting:
+    id: str
+    task_id: str
+    session_id: str
+    content: str
+    paths: list[Path]
+    # The content, followed by the paths.
+    text: str
+
+    def public(self) -> dict[str, object]:
+        attachments = [{"path": str(path)} for path in self.paths]
+        return {"id": self.id, "task_id": self.task_id, "content": self.content, "attachments": attachments}
+
+
+def tasks_to_serve(task_id: str | None, folder: Path) -> list[str]:
+    if task_id:
+        return [get_task(task_id).id]
+    ids = [task.id for task in all_tasks() if folder.resolve().is_relative_to(task.workspace_path)]
+    if not ids:
+        raise NotFound(
+            _("No task works in %(folder)s. Run this in a task's folder, or name a task.", folder=folder)
+        )
+    return ids
+
+
+@contextmanager
+def taking(task_ids: Sequence[str]) -> Iterator[list[Waiting]]:
+    """The messages count as taken only if the block ends well, and no other reader gets them meanwhile."""
+    with exclusively("inbox"):
+        db.session.close()
+        waiting = _waiting(task_ids)
+        yield waiting
+        for message in waiting:
+            with changing_session(message.task_id, message.session_id) as session:
+                queue.mark(session, db.session.get_one(Message, message.id), Delivery.DELIVERED)
+
+
+def _waiting(task_ids: Sequence[str]) -> list[Waiting]:
+    query = (
+        sa.select(Message, Session.task_id)
+        .join(Session)
+        .where(Session.task_id.in_(task_ids), Session.agent == HANDOFF, Message.delivery == Delivery.WAITING)
+        .order_by(Message.created_at)
+    )
+    return [
+        Waiting(
+            id=message.id,
+            task_id=task_id,
+            session_id=message.session_id,
+            content=message.content,
+            paths=[attachment.path for attachment in message.attachments],
+            text=with_paths(message.content, message.attachments),
+        )
+        for message, task_id in db.session.execute(query).all()
+    ]
