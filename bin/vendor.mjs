@@ -5,7 +5,9 @@ import { buildSync } from "esbuild";
 
 process.chdir(new URL("..", import.meta.url).pathname);
 
-copy("htmx", "htmx.org", ["dist/htmx.min.js", "dist/ext/hx-ws.min.js"]);
+copy("htmx", "htmx.org", ["dist/htmx.esm.min.js", "dist/ext/hx-ws.min.js"]);
+declare("htmx/htmx.esm.min", 'export { default } from "htmx.org";\n');
+declare("htmx/hx-ws.min", "export {};\n");
 bundle("finder", "@medv/finder");
 bundle("snapdom", "@zumer/snapdom");
 bundle("html2canvas-pro", "html2canvas-pro", "export { default }");
@@ -25,7 +27,11 @@ function bundle(name, source, exports = "export *") {
   const outfile = `static/vendor/${name}/${name}.js`;
   copy(name, source, []);
   buildSync({ stdin: { contents, resolveDir: "." }, outfile, bundle: true, minify: true, format: "esm" });
-  writeFileSync(outfile.replace(/js$/, "d.ts"), contents);
+  declare(`${name}/${name}`, contents);
+}
+
+function declare(module, types) {
+  writeFileSync(`static/vendor/${module}.d.ts`, types);
 }
 
 /** A sprite of the icons that templates name in `icon("…")`. */

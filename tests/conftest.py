@@ -1,20 +1,41 @@
 import os
+import re
 import shutil
 
 import pytest
 from hypothesis import settings
+
+pytest_plugins = [
+    "tests.support.databases",
+    "tests.support.servers",
+    "tests.support.agents",
+    "tests.support.pages",
+]
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
 
 def pytest_addoption(parser):
-    parser.addoption("--all", action="store_true", help="also run the slow tests")
+    parser.addoption("--all", action="store_true", help="also run the slow tests and those on PostgreSQL")
 
 
 def pytest_collection_modifyitems(config, items):
     if not config.getoption("--all"):
         items[:] = [item for item in items if not item.get_closest_marker("slow")]
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _own_environment(tmp_path_factory):
+    """No test sees this machine's settings, credentials or agent history."""
+    personal = re.compile(
+        r"^(KANDEV_(?!TEST_)|XDG_|GH_|GITHUB_|ANTHROPIC|CLAUDE|OPENAI|CODEX|GEMINI|GOOGLE)|API_KEY"
+    )
+    with pytest.MonkeyPatch.context() as patch:
+        for name in filter(personal.search, list(os.environ)):
+            patch.delenv(name)
+        patch.setenv("HOME", str(tmp_path_factory.mktemp("user-home")))
+        yield
 
 
 @pytest.fixture(scope="session")

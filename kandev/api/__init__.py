@@ -1,0 +1,9 @@
+"""/api/v1. Each route parses, calls one feature function and answers."""
+
+from flask import Blueprint
+
+from kandev.api import attachments, comments, messages, plans, sessions, tasks
+
+blueprint = Blueprint("api", __name__, url_prefix="/api/v1")
+for feature in (attachments, comments, messages, plans, sessions, tasks):
+    blueprint.register_blueprint(feature.blueprint)

@@ -1,0 +1,22 @@
+"""The commands of `kandev` and of `flask --app app`. They import the app only when they run."""
+
+import click
+
+from kandev import __version__
+from kandev.cli import feedback, inbox, serve, upkeep
+
+
+@click.group(invoke_without_command=True)
+@click.version_option(__version__, prog_name="kandev")
+@click.pass_context
+def main(context: click.Context) -> None:
+    """Point at what is wrong in your web app and send it to a coding agent.
+
+    With no command, this is `kandev serve .`
+    """
+    if context.invoked_subcommand is None:
+        context.invoke(serve.serve, folder=".")
+
+
+for command in (serve.serve, serve.demo, feedback.feedback, inbox.inbox, upkeep.sweep, upkeep.token):
+    main.add_command(command)

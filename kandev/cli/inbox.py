@@ -1,0 +1,37 @@
+import time
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from kandev.cli.running import echo_json, harmless, json_option, opened_app
+
+if TYPE_CHECKING:
+    from kandev.handoff.inbox import Waiting
+
+
+@click.command()
+@click.option("--task", "task_id", metavar="ID", help="By default, the tasks whose folder holds this one.")
+@click.option("--wait", is_flag=True, help="Wait until there is a message.")
+@json_option
+def inbox(task_id: str | None, wait: bool, as_json: bool) -> None:
+    """Take the messages that were sent to hand-off sessions."""
+    from kandev.core.changes import POLL_SECONDS
+    from kandev.handoff.inbox import taking, tasks_to_serve
+
+    with opened_app():
+        while True:
+            with taking(tasks_to_serve(task_id, Path.cwd())) as messages:
+                if messages or not wait:
+                    _print(messages, as_json)
+                    return
+            time.sleep(POLL_SECONDS)
+
+
+def _print(messages: list["Waiting"], as_json: bool) -> None:
+    if as_json:
+        echo_json({"messages": [message.public() for message in messages]})
+    elif messages:
+        click.echo(harmless("\n\n---\n\n".join(message.text for message in messages)))
+    else:
+        click.echo("No message is waiting. Add --wait to wait for one.", err=True)

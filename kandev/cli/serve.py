@@ -1,0 +1,68 @@
+import subprocess
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import TypeVar
+
+import click
+
+from kandev.cli.running import opened_app
+
+Command = TypeVar("Command", bound=Callable[..., None])
+
+
+def server_options(command: Command) -> Command:
+    host = click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on.")
+    port = click.option(
+        "--port", default=7420, show_default=True, type=click.IntRange(0, 65535), help="The port."
+    )
+    no_open = click.option("--no-open", is_flag=True, help="Print the login link without opening a browser.")
+    return host(port(no_open(command)))
+
+
+@click.command()
+@click.argument("folder", metavar="[DIR]", required=False, type=click.Path(exists=True, file_okay=False))
+@server_options
+def serve(folder: str | None, host: str, port: int, no_open: bool) -> None:
+    """Start the workbench. DIR is offered as the folder of a new task."""
+    _serve(host, port, no_open, folder, landing=lambda: "/?")
+
+
+@click.command()
+@server_options
+def demo(host: str, port: int, no_open: bool) -> None:
+    """Start the workbench on a copy of a small sample site."""
+    from kandev.demo import create_demo_task
+
+    _serve(host, port, no_open, None, landing=lambda: "/tasks/{}?preview={}&".format(*create_demo_task()))
+
+
+def _serve(host: str, port: int, no_open: bool, folder: str | None, landing: Callable[[], str]) -> None:
+    from kandev.core import logins
+    from kandev.hosting import Server
+
+    with opened_app() as app:
+        app.config["OFFERED_FOLDER"] = str(Path(folder).resolve()) if folder else ""
+        server = Server(app, host, port)
+
+        def announce() -> None:
+            with app.app_context():
+                page = server.url + landing()
+                click.echo(f"Kandev is running at {server.url}. This link logs you in, once:", err=True)
+                click.echo(f"{page}token={logins.new_link_code()}")
+                if not no_open:
+                    _open_browser(f"{page}token={logins.new_link_code()}")
+
+        server.serve(announce)
+
+
+def _open_browser(url: str) -> None:
+    # In a process of its own: a text browser must not take over this terminal, nor any block the server.
+    quiet = subprocess.DEVNULL
+    command = [sys.executable, "-c", "import sys, webbrowser; webbrowser.open(sys.stdin.read())"]
+    opener = subprocess.Popen(
+        command, stdin=subprocess.PIPE, stdout=quiet, stderr=quiet, start_new_session=True
+    )
+    assert opener.stdin
+    with opener.stdin:
+        opener.stdin.write(url.encode())

@@ -1,0 +1,95 @@
+"""Serves the app with an embedded gunicorn: one worker, many threads."""
+
+import gc
+import signal
+import socket
+from collections.abc import Callable
+from typing import Any
+
+from flask import Flask
+from flask_babel import gettext as _
+from gunicorn.app.base import BaseApplication
+
+from kandev.core.database import db
+from kandev.core.errors import Unavailable
+from kandev.core.locks import ServerLock
+from kandev.core.runtime import Runtime
+from kandev.live.socket import MAX_SOCKETS
+from kandev.server import address, start_runtime
+
+# Each socket holds a thread; these are left for pages.
+REQUEST_THREADS = 32
+
+
+class Server(BaseApplication):  # type: ignore[misc]
+    """Making one takes the lock and the port, so that either failure is a plain message."""
+
+    def __init__(self, app: Flask, host: str, port: int):
+        self._app = app
+        self._lock = ServerLock()
+        self._listener = _listen(host, port)
+        self._host, self._port = self._listener.getsockname()[:2]
+        self._runtime: Runtime | None = None
+        self._on_ready: Callable[[], object] | None = None
+        self.url = address(self._host, self._port)
+        self._lock.publish(self.url)
+        super().__init__()
+
+    def serve(self, on_ready: Callable[[], object]) -> None:
+        self._on_ready = on_ready
+        # A connection must not cross the fork, and untouched objects stay shared with the worker.
+        db.session.close()
+        db.engine.dispose()
+        gc.freeze()
+        self.run()
+
+    def load(self) -> Flask:
+        return self._app
+
+    def load_config(self) -> None:
+        options = {
+            "bind": f"fd://{self._listener.detach()}",
+            "worker_class": "gthread",
+            "threads": MAX_SOCKETS + REQUEST_THREADS,
+            "keepalive": 75,
+            "timeout": 120,
+            "graceful_timeout": 8,
+            "loglevel": "warning",
+            "control_socket_disable": True,
+            "limit_request_field_size": 64 * 1024,
+            "post_worker_init": self._worker_started,
+            "worker_exit": self._worker_ending,
+        }
+        for name, value in options.items():
+            self.cfg.set(name, value)
+
+    def _worker_started(self, worker: Any) -> None:
+        runtime = self._runtime = start_runtime(self._app, self._lock, self._host, self._port)
+
+        # gunicorn would wait for open sockets, which end only when the runtime stops.
+        def leave(*signal_arguments: Any) -> None:
+            runtime.stop()
+            worker.handle_quit(*signal_arguments)
+
+        for request in (signal.SIGTERM, signal.SIGINT, signal.SIGQUIT):
+            signal.signal(request, leave)
+        if worker.age == 1 and self._on_ready:
+            self._on_ready()
+
+    def _worker_ending(self, _arbiter: Any, _worker: Any) -> None:
+        if self._runtime:
+            self._runtime.stop()
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    try:
+        return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+    except OSError as error:
+        raise Unavailable(
+            _(
+                "Cannot listen on %(host)s, port %(port)d: %(cause)s. Choose another with --host or --port.",
+                host=host,
+                port=port,
+                cause=str(error.strerror).partition(" (")[0],
+            )
+        ) from error

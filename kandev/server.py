@@ -1,0 +1,74 @@
+"""The app factory. It starts nothing, because Flask calls it for every command."""
+
+import logging
+import threading
+from typing import Any
+
+import msgspec
+from flask import Flask, request
+from flask.json.provider import DefaultJSONProvider
+from flask_babel import Babel
+
+from kandev import api, live, web
+from kandev.agents.dispatcher import dispatch
+from kandev.attachments.cleanup import sweep_regularly
+from kandev.core import database
+from kandev.core.changes import Watchers
+from kandev.core.locks import ServerLock
+from kandev.core.migrations import migrate
+from kandev.core.runtime import Runtime, Service
+from kandev.core.schemas import MAX_JSON_BYTES
+from kandev.core.settings import ROOT, Settings
+
+SERVICES: list[Service] = [dispatch, sweep_regularly]
+
+
+class _Json(DefaultJSONProvider):
+    def dumps(self, obj: Any, **_options: Any) -> str:
+        return msgspec.json.encode(obj).decode()
+
+
+def create_app(settings: Settings | None = None) -> Flask:
+    settings = settings or Settings.from_environment()
+    app = Flask("kandev", root_path=str(ROOT), static_folder=None, instance_path=str(settings.home))
+    app.config.update(KANDEV=settings, MAX_CONTENT_LENGTH=MAX_JSON_BYTES, MAX_FORM_MEMORY_SIZE=MAX_JSON_BYTES)
+    app.json = _Json(app)
+    app.extensions["kandev.watchers"] = Watchers()
+    database.connect(app, settings.database_url)
+    Babel(app)  # type: ignore[no-untyped-call]
+    _start_on_first_request(app)
+    web.install(app)
+    app.register_blueprint(api.blueprint)
+    live.install(app)
+    return app
+
+
+def _start_on_first_request(app: Flask) -> None:
+    """For `flask run`, which offers no other moment at which only the serving process acts."""
+    starting = threading.Lock()
+
+    @app.before_request
+    def start() -> None:
+        if "kandev.runtime" in app.extensions:
+            return
+        with starting:
+            if "kandev.runtime" not in app.extensions:
+                host, port = request.environ["SERVER_NAME"], int(request.environ["SERVER_PORT"])
+                lock = ServerLock()
+                lock.publish(address(host, port))
+                migrate()
+                start_runtime(app, lock, host, port)
+
+
+def start_runtime(app: Flask, lock: ServerLock, host: str, port: int) -> Runtime:
+    logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
+    logging.getLogger("kandev").setLevel(logging.INFO)
+    runtime = Runtime(app, lock, host, port)
+    runtime.start(SERVICES)
+    return runtime
+
+
+def address(host: str, port: int) -> str:
+    """Says `localhost` where it can, because an app's own cookies need that name."""
+    name = "localhost" if host in ("127.0.0.1", "0.0.0.0", "::") else f"[{host}]" if ":" in host else host
+    return f"http://{name}:{port}"

@@ -1,0 +1,15 @@
+"""Pages and their htmx fragments. What changes data, the pages ask of the API."""
+
+from flask import Flask
+from flask_compress import Compress
+
+from kandev.web import assets, comments, errors, guard, login, tasks, templating, workbench
+
+
+def install(app: Flask) -> None:
+    app.config.update(COMPRESS_MIMETYPES=["text/html", "text/css", "text/javascript", "image/svg+xml"])
+    Compress(app)
+    for part in (guard, errors, assets, templating):
+        part.install(app)
+    for feature in (comments, login, tasks, workbench):
+        app.register_blueprint(feature.blueprint)

@@ -1,0 +1,40 @@
+"""Answers a failure with a page for people, and with `{error, code}` for scripts."""
+
+from flask import Flask, render_template, request
+from flask.typing import ResponseReturnValue
+from flask_babel import gettext as _
+from werkzeug.exceptions import HTTPException
+
+from kandev.core.errors import Invalid, KandevError, LimitExceeded, NotFound, Unauthorized
+from kandev.core.schemas import readable_size
+from kandev.web.guard import is_login_link, wants_page
+
+
+def install(app: Flask) -> None:
+    app.register_error_handler(KandevError, lambda error: _answer(error, error.status))
+    app.register_error_handler(HTTPException, lambda error: _answer(_translated(error), error.code))
+
+
+def _answer(error: KandevError, status: int) -> ResponseReturnValue:
+    if not wants_page():
+        return error.body(), status
+    if isinstance(error, Unauthorized):
+        page = request.path if is_login_link() else request.full_path.rstrip("?")
+        return render_template("login.html", next=page, error=error if is_login_link() else None), status
+    return render_template("error.html", error=error), status
+
+
+def _translated(error: HTTPException) -> KandevError:
+    match error.code:
+        case 404:
+            return NotFound(_("There is nothing at this address."))
+        case 413:
+            limit = readable_size(request.max_content_length or 0)
+            return LimitExceeded(_("The request is too large: the limit is %(limit)s.", limit=limit))
+        case 500:
+            return unexpected()
+    return Invalid(str(error.description))
+
+
+def unexpected() -> KandevError:
+    return KandevError(_("Kandev hit an unexpected error. Its terminal shows the cause."))

@@ -1,0 +1,38 @@
+"""What templates may call."""
+
+from functools import cache
+
+from flask import Flask, url_for
+from markupsafe import Markup
+
+from kandev import rendering
+from kandev.conversations import queue, shapes
+from kandev.core.schemas import readable_size
+from kandev.delivery.prompt import with_paths
+from kandev.feedback.markers import by_page
+
+
+def install(app: Flask) -> None:
+    environment = app.jinja_env
+    environment.trim_blocks = environment.lstrip_blocks = True
+    environment.policies["json.dumps_kwargs"] = {}
+    environment.filters |= {
+        "markdown": rendering.markdown,
+        "highlight": rendering.highlight,
+        "size": readable_size,
+    }
+    environment.globals |= {
+        "icon": icon,
+        "shapes": shapes,
+        "diff_lines": rendering.diff_lines,
+        "can_resend": queue.can_resend,
+        "with_paths": with_paths,
+        "by_page": by_page,
+    }
+
+
+@cache
+def icon(name: str) -> Markup:
+    """Name it literally, as `icon("x")`: that is how bin/vendor.mjs finds the icons to ship."""
+    sprite = url_for("static", filename="vendor/lucide/icons.svg", _external=False)
+    return Markup('<svg class="icon" aria-hidden="true"><use href="{}#{}"/></svg>').format(sprite, name)

@@ -1,0 +1,73 @@
+// Projects the pending items of the page on show, and links each marker with its row.
+import { request } from "../api.js";
+import { find, on } from "../dom.js";
+import { showPane } from "../panes.js";
+import { preview } from "../preview.js";
+import { close, open } from "../surfaces.js";
+import { onPush, taskId } from "../task.js";
+
+const panel = find("#feedback-panel", HTMLDialogElement);
+const rowOf = (/** @type {string} */ id) => document.getElementById(`preview_feedback-${id}`);
+const revision = () => document.getElementById("preview_feedback_refs")?.dataset.revision;
+
+/** @type {string | undefined} */
+let projectedRevision;
+/** @type {string[]} */
+let projected = [];
+let latestRequest = 0;
+/** The item to scroll to once its page has loaded. @type {string | null} */
+let wanted = null;
+
+async function project() {
+  const { frame, page, source } = preview;
+  const mine = ++latestRequest;
+  projectedRevision = revision();
+  if (!frame || !page || !source) return;
+  const here = { source_label: source.source_label, route: page.route, hash_route: page.hash_route };
+  const answer = projectedRevision
+    ? await request("POST", `/tasks/${taskId}/markers`, here).catch(() => null)
+    : { anchors: [] };
+  if (mine !== latestRequest) return;
+  // The next push, such as that of a reconnect, tries again.
+  if (!answer) projectedRevision = undefined;
+  const anchors = answer?.anchors ?? [];
+  projected = anchors.map((/** @type {{id: string}} */ { id }) => id);
+  frame.project(anchors);
+}
+
+/** @param {{placed: string[], missing: string[]}} markers */
+function showPlacement({ placed, missing }) {
+  for (const row of panel.querySelectorAll("[data-marker]")) row.removeAttribute("data-marker");
+  for (const id of missing) rowOf(id)?.setAttribute("data-marker", "missing");
+  if (!wanted || !placed.includes(wanted)) return;
+  preview.frame?.reveal(wanted);
+  wanted = null;
+}
+
+/** @param {{id: string}} marker */
+function showRow({ id }) {
+  open(panel, find("#annotate"));
+  rowOf(id)?.focus();
+}
+
+function followFrame() {
+  projected = [];
+  showPlacement({ placed: [], missing: [] });
+  preview.frame?.addEventListener("markers", (event) =>
+    showPlacement(/** @type {CustomEvent} */ (event).detail),
+  );
+  preview.frame?.addEventListener("marker", (event) => showRow(/** @type {CustomEvent} */ (event).detail));
+}
+
+followFrame();
+preview.addEventListener("frame", followFrame);
+preview.addEventListener("page", project);
+onPush(() => revision() !== projectedRevision && project());
+
+on("click", "[data-reveal]", ({ dataset: { reveal = "", source = "", route = "" } }) => {
+  close(panel);
+  showPane("preview");
+  if (projected.includes(reveal)) return preview.frame?.reveal(reveal);
+  wanted = reveal;
+  preview.show(source, route);
+});

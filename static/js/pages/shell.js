@@ -1,0 +1,4 @@
+// What every page needs.
+import "../htmx.js";
+import "../surfaces.js";
+import "../copy.js";

@@ -1,0 +1,10 @@
+import "./shell.js";
+import "../live.js";
+import "../panes.js";
+import "../divider.js";
+import "../transcript.js";
+import "../composer.js";
+import "../editors.js";
+import "../plan.js";
+import "../capture/modes.js";
+import "../capture/markers.js";

@@ -1,0 +1,38 @@
+"""Logged-in browser pages. A script error or a breach of the page's policy fails the test."""
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.support.client import TOKEN
+
+DESKTOP = {"viewport": {"width": 1440, "height": 900}}
+PHONE = {
+    "viewport": {"width": 390, "height": 844},
+    "has_touch": True,
+    "is_mobile": True,
+    "device_scale_factor": 2,
+}
+
+expect.set_options(timeout=15_000)
+
+
+def wait_until_live(page):
+    expect(page.locator("#socket[data-live]")).to_be_attached()
+
+
+@pytest.fixture
+def visit(new_context):
+    """`visit(client, path)` opens a page in a new browser, which has the options of `device`."""
+    problems = []
+
+    def open_page(client, path="/", device=DESKTOP):
+        page = new_context(**device).new_page()
+        page.on("pageerror", lambda error: client.url in (error.stack or "") and problems.append(error.stack))
+        page.on("console", lambda line: "Content Security Policy" in line.text and problems.append(line.text))
+        page.goto(f"{client.url}{path}{'&' if '?' in path else '?'}token={TOKEN}")
+        if path.startswith("/tasks/"):
+            wait_until_live(page)
+        return page
+
+    yield open_page
+    assert problems == []

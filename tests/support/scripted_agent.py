@@ -1,0 +1,83 @@
+"""An ACP agent that plays the turns in its folder's `script.json`, and logs there what it receives."""
+
+import json
+import os
+import queue
+import subprocess
+import sys
+import threading
+import time
+from pathlib import Path
+
+folder = Path(sys.argv[1])
+answers, cancelled, writing = queue.Queue(), threading.Event(), threading.Lock()
+
+
+def script():
+    return json.loads((folder / "script.json").read_text())
+
+
+def write(**message):
+    with writing:
+        print(json.dumps({"jsonrpc": "2.0", **message}), flush=True)  # noqa: T201
+
+
+def update(body):
+    write(method="session/update", params={"sessionId": "s1", "update": body})
+
+
+def say(text):
+    update({"sessionUpdate": "agent_message_chunk", "content": {"type": "text", "text": text}})
+
+
+def play(request_id, steps, result):
+    for step in steps:
+        match step:
+            case str(text):
+                say(text)
+            case {"sessionUpdate": _}:
+                update(step)
+            case {"ask": call}:
+                options = [{"optionId": kind, "name": name, "kind": kind} for kind, name in OPTIONS]
+                params = {"sessionId": "s1", "toolCall": call, "options": options}
+                write(id="ask", method="session/request_permission", params=params)
+                say(f"Answer: {answers.get().get('optionId', 'cancelled')}")
+            case {"gate": name}:
+                while not (folder / name).exists() and (step.get("deaf") or not cancelled.is_set()):
+                    time.sleep(0.01)
+            case {"spawn": command}:
+                say(str(subprocess.Popen(command, stdout=subprocess.DEVNULL, start_new_session=True).pid))
+            case {"error": error}:
+                return write(id=request_id, error=error)
+            case {"exit": last_words}:
+                print(last_words, file=sys.stderr, flush=True)  # noqa: T201
+                os._exit(1)
+    return write(id=request_id, result={"stopReason": "cancelled"} if cancelled.is_set() else result)
+
+
+OPTIONS = [("allow_once", "Allow"), ("reject_once", "Reject")]
+(folder / "process.json").write_text(
+    json.dumps({"pid": os.getpid(), "cwd": str(Path.cwd()), "env": dict(os.environ)})
+)
+for line in sys.stdin:
+    message = json.loads(line)
+    with (folder / "received.jsonl").open("a") as log:
+        log.write(line)
+    steps, result = script().get(message.get("method"), []), {}
+    match message.get("method"):
+        case None:
+            answers.put(message["result"]["outcome"])
+            continue
+        case "session/cancel":
+            cancelled.set()
+            continue
+        case "initialize":
+            result = {"protocolVersion": 1, "agentCapabilities": script()["capabilities"]}
+        case "session/new":
+            result = {"sessionId": "s1", **script()["session"]}
+        case "session/prompt":
+            turn = (folder / "received.jsonl").read_text().count('"session/prompt"') - 1
+            steps, result = [*script()["turns"], *[["Done."]] * (turn + 1)][turn], {"stopReason": "end_turn"}
+            cancelled.clear()
+    if "id" in message:
+        threading.Thread(target=play, args=[message["id"], steps, result], daemon=True).start()
