@@ -1,0 +1,67 @@
+"""Picks the values worth hiding out of `.env` files and process environments."""
+
+import re
+from collections.abc import Iterator, Mapping
+
+from kandev.redaction import rules
+from kandev.redaction.batch import Batch
+from kandev.redaction.names import Kind, is_public, kind_of
+from kandev.redaction.values import is_distinctive, is_placeholder, is_secret, looks_generated
+
+# What tools put before a line: grep's file name, a line number, a diff's sign.
+_MARGIN = re.compile(
+    r"^(?:[^\s:=]{0,200}\.env[\w.]{0,30}[:-])?(?: *\d+(?:[\t:→|-] ?| +))?[-+<>]?", re.MULTILINE
+)
+_ENTRY = re.compile(
+    r"""^[ \t#]*+(?:export[ \t]+|declare[ ]-x[ ]|set[ ])?(?P<name>[A-Za-z_][\w.-]*+)[ \t]*+(?:=|:[ ])[ \t]*+
+    (?: "(?P<double>(?:[^"\\]|\\[\s\S])*+)" | '(?P<single>[^']*+)' | `(?P<back>[^`]*+)` | (?P<bare>.*) )""",
+    re.MULTILINE | re.VERBOSE,
+)
+_COMMENT = re.compile(r"(?:^|\s)#.*")
+_SHORTEST = 6
+
+
+def secrets_in_env(text: str) -> set[str]:
+    """The secrets of a `.env` file, as it is saved or as a tool prints it. Commented-out entries count."""
+    lines = _MARGIN.sub("", text.replace("\ufeff", "").replace("\r", ""))
+    entries = [(entry["name"], value) for entry in _ENTRY.finditer(lines) for value in _readings(entry)]
+    unnamed = {value for name, value in entries if not is_public(name) and _is_opaque(value)}
+    return _secrets_in(entries) | unnamed
+
+
+def secrets_in_environment(environment: Mapping[str, str]) -> set[str]:
+    """The values with a credential's name or shape. Unlike in a `.env` file, being opaque is not enough."""
+    return _secrets_in(list(environment.items()))
+
+
+def _readings(entry: re.Match[str]) -> Iterator[str]:
+    if entry["double"] is not None:
+        yield entry["double"]
+        yield re.sub(r'\\(["\\$])', r"\1", entry["double"].replace("\\n", "\n"))
+    elif entry["bare"] is not None:
+        yield _COMMENT.sub("", entry["bare"]).strip().lstrip("\"'")
+    else:
+        yield entry["single"] or entry["back"] or ""
+
+
+def _is_opaque(value: str) -> bool:
+    return (
+        bool(re.fullmatch(r"[\w+/=-]{16,}", value)) and looks_generated(value) and not is_placeholder(value)
+    )
+
+
+def _secrets_in(entries: list[tuple[str, str]]) -> set[str]:
+    named = {value for name, value in entries if _is_named_secret(name, value)}
+    batch = Batch([value for _, value in entries])
+    embedded = {batch.raw[span.start : span.end] for span in rules.find(batch)}
+    lines = {line.strip() for value in named | embedded if "\n" in value for line in value.splitlines()}
+    return {value for value in named | embedded if len(value) >= _SHORTEST} | set(filter(_is_opaque, lines))
+
+
+def _is_named_secret(name: str, value: str) -> bool:
+    kind = kind_of(name)
+    if kind is None:
+        return False
+    if kind is Kind.PASSWORD:
+        return is_secret(value, kind) or (" " in value and not is_placeholder(value))
+    return is_secret(value, kind) or (is_distinctive(value) and is_secret(value, Kind.CREDENTIAL))

@@ -1,0 +1,121 @@
+"""Tells secret values from placeholders, references, words and other look-alikes."""
+
+import re
+
+from kandev.redaction.names import Kind, word_set
+
+# A value is judged by this much of it, which keeps the work for each candidate constant.
+JUDGED = 200
+
+_REFERENCE = re.compile(
+    r"""\\?\$(?:[{(]|[A-Z_][A-Z0-9_]*$|[a-z_]+(?:[A-Z][a-z]+)*$|\d$|env:|[a-z_]+(?:->|\[|\.[a-z]))
+    | \{\{ | [#%]\{ | <%|<\?\w | %\(\w+\)s | %\w+%$ | %[sdvq]$ | \{[\w.\[\]'"():! ]*\}$
+    | <[\w .:/'|-]+>?$ | \[[A-Za-z _.:-]+\]?$ | __\w+__$ | [:@][a-z_]+$ | (?:op|vault|env|arn|ref\+\w+):\S
+    | (?:process\.env|import\.meta|os\.environ|secrets|var|env)[.\[(] | ENC[\[(]""",
+    re.VERBOSE,
+)
+_FILLER = re.compile(
+    r"\$\{\w|\{\{ ?[\w.]+ ?\}\}|(?i:x{5}|redacted|placeholder)|\*{3}|\.{3}|…|•|0{12}|<[A-Za-z_-]{3,}>"
+)
+_INSTRUCTION = re.compile(
+    r"(?:^|[^a-z])(?:your|here$|example|sample|dummy|(?:change|replace)[_ -]?(?:me|this|it|with)|insert|todo|tbd)"
+)
+_STAND_INS = word_set(
+    """null none nil undefined true false yes no on off empty unset hidden masked required optional string str
+    include omit same origin basic bearer postgres localhost development production default value text foo bar
+    baz xxx xxxx my the a an some new old current db test fake mock user username name api access auth client
+    app private key apikey token secret password pass passwd pwd pw passphrase credentials mypassword mysecret
+    mytoken mypass not set needed n"""
+)
+_LOCATION = re.compile(
+    r"(?:~|\.{1,2})?/[\w.@-]+(?:/[\w.@-]+)*/?$|[A-Za-z]:\\|\w+://|[\w./-]+\.(?:pem|json|key|txt)$"
+)
+_HASH = re.compile(r"[0-9a-fA-F-]+$|sha\d+[-:]")
+_PIECE = re.compile(r"[A-Z]?[a-z]{3,}|[A-Z][a-z]{2}|[A-Z]{3,}(?![a-z])")
+_UNSPEAKABLE = re.compile(
+    r"^[^aeiouy]+$|[^aeiouy]{5}|q[^ul]|j[^aeious]|[^aeiouyn]z|[^aeiouyn]x|v[^aeiougc]|^[a-f]+$"
+)
+_ALPHABET = re.compile(r"(?i)abcdefgh|01234567")
+_WORDS = re.compile(r"[_$@#-]*(?:(?:[A-Z]?[a-z]+|[A-Z]+)(?:256|512|64|32|16|8|\d(?=[_.A-Z-]))?[_.:/-]*)++$")
+_PROSE = re.compile(
+    r"(?i)\b(?:pass(?:word|phrase|code)s?|passe|is|are|be|the|to|of|an?|must|not|no|your|enter|please|at|or|and"
+    r"|for|with|if|in|de|required|invalid)\b"
+)
+_LABELS = re.compile(r"(?i)(?:passwor[td]|contraseña|senha|wachtwoord|hasło|lösenord|kennwort|пароль)s?\W*$")
+
+
+def is_secret(value: str, kind: Kind) -> bool:
+    """Whether a literal is a secret, given what its name promises."""
+    value = value[:JUDGED].strip()
+    if len(value) < 4 or is_placeholder(value) or _is_location(value):
+        return False
+    if kind is Kind.PASSWORD:
+        return _is_password(value)
+    if " " in value:
+        return kind is Kind.CREDENTIAL and is_passphrase(value) and value.count(" ") >= 3
+    if kind is Kind.CREDENTIAL:
+        return looks_generated(value) or (len(value) >= 6 and _is_more_than_words(value))
+    return len(value) >= 16 and looks_generated(value) and not (kind is Kind.AMBIGUOUS and _HASH.match(value))
+
+
+def is_placeholder(value: str) -> bool:
+    """Whether the value stands in for a secret: `$TOKEN`, `<key>`, `****`, `your-key-here`."""
+    value = value[:JUDGED]
+    if _REFERENCE.match(value) or _FILLER.search(value) or len(set(value)) <= 1:
+        return True
+    lower = value.lower()
+    return bool(_INSTRUCTION.search(lower)) or _STAND_INS.issuperset(re.split(r"[ _./-]", lower))
+
+
+def is_distinctive(value: str) -> bool:
+    """Whether another occurrence of this secret can be nothing but the secret."""
+    if not 7 <= len(value) <= 4096 or value.isdigit():
+        return False
+    return len(value) >= 16 or not is_words(value)
+
+
+def looks_generated(value: str) -> bool:
+    """Whether the value reads as a random generator's output, not as words, a date or a number."""
+    value = value[:JUDGED]
+    letters = sum(map(str.isalpha, value))
+    if len(value) < 8 or letters * 10 < len(value) or len(set(value)) < 6 or _ALPHABET.search(value):
+        return False
+    spoken = sum(len(piece) for piece in _PIECE.findall(value) if not _UNSPEAKABLE.search(piece.lower()))
+    return spoken < 0.62 * letters
+
+
+def is_words(value: str) -> bool:
+    """Whether the value could be an identifier or a slug: `userPassword`, `api-key`, `config.token`."""
+    return bool(_WORDS.match(value)) and not (len(value) >= 12 and looks_generated(value))
+
+
+def is_passphrase(value: str) -> bool:
+    """Whether several words are a secret and not a message."""
+    if not value.isascii() or value.endswith((".", ":", "?")):
+        return False
+    if value.count(" ") >= 11 and value.replace(" ", "").isalpha() and value.islower():
+        return min(map(len, value.split()[:-1])) >= 3 and " the " not in value
+    return not _PROSE.search(value) and (
+        value.islower() or value.count(" ") >= 3 or bool(re.search(r"\d", value))
+    )
+
+
+def _is_location(value: str) -> bool:
+    return bool(_LOCATION.match(value)) and ("://" in value or not looks_generated(value) or len(value) < 16)
+
+
+def _is_password(value: str) -> bool:
+    if " " in value:
+        return is_passphrase(value)
+    if not re.search(r"[A-Za-z0-9]", value) or _LABELS.match(value):
+        return False
+    # `DB_PASSWORD` and `auth.password` name a password, whereas `supersecretpassword` is one.
+    return not (is_words(value) and re.search(r"(?i:[_.:/-]pass|^pass\w*[_.:/-])|[a-z]Password$", value))
+
+
+def _is_more_than_words(value: str) -> bool:
+    if is_words(value):
+        return not value.isupper() and bool(re.search(r"(?i)(?:super|top|very)[_-]?secret", value))
+    if value.isdigit():
+        return len(value) >= 12
+    return value.isascii() and bool(re.search(r"[A-Za-z]{2}", value) and re.search(r"[\d!@#$%^&*+]", value))
