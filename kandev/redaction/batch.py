@@ -26,7 +26,7 @@ class Batch:
     def __init__(self, texts: Sequence[str]) -> None:
         self.starts = list(accumulate((len(text) + len(_SEPARATOR) for text in texts), initial=0))
         self.raw = "".join(searchable(text) + _SEPARATOR for text in texts)
-        self.text = _COLOUR.sub(_blank, _ESCAPE.sub(_blank, self.raw))
+        self.text = _COLOUR.sub(_blank, _ESCAPE.sub(_blank, self.raw)).replace("\r", " ")
         self.ascii = self.text.encode("ascii", "replace").replace(b"\0", b"\n")
 
     def spans_by_string(self, spans: Iterable[Span]) -> dict[int, list[Span]]:

@@ -18,7 +18,7 @@ _FILLER = re.compile(
     r"\$\{\w|\{\{ ?[\w.]+ ?\}\}|(?i:x{5}|redacted|placeholder)|\*{3}|\.{3}|…|•|0{12}|<[A-Za-z_-]{3,}>"
 )
 _INSTRUCTION = re.compile(
-    r"(?:^|[^a-z])(?:your|here$|example|sample|dummy|(?:change|replace)[_ -]?(?:me|this|it|with)|insert|todo|tbd)"
+    r"(?:^|[^a-z])(?:your|here$|example|sample|dummy|(?:change|replace)[_ -]?(?:me|this|it|with)|insert|todo$|tbd$)"
 )
 _STAND_INS = word_set(
     """null none nil undefined true false yes no on off empty unset hidden masked required optional string str
@@ -35,6 +35,7 @@ _PIECE = re.compile(r"[A-Z]?[a-z]{3,}|[A-Z][a-z]{2}|[A-Z]{3,}(?![a-z])")
 _UNSPEAKABLE = re.compile(
     r"^[^aeiouy]+$|[^aeiouy]{5}|q[^ul]|j[^aeious]|[^aeiouyn]z|[^aeiouyn]x|v[^aeiougc]|^[a-f]+$"
 )
+_DIGITS_IN_WORD = re.compile(r"[A-Za-z]\d+(?=[A-Za-z])")
 _ALPHABET = re.compile(r"(?i)abcdefgh|01234567")
 _WORDS = re.compile(r"[_$@#-]*(?:(?:[A-Z]?[a-z]+|[A-Z]+)(?:256|512|64|32|16|8|\d(?=[_.A-Z-]))?[_.:/-]*)++$")
 _PROSE = re.compile(
@@ -80,6 +81,8 @@ def looks_generated(value: str) -> bool:
     letters = sum(map(str.isalpha, value))
     if len(value) < 8 or letters * 10 < len(value) or len(set(value)) < 6 or _ALPHABET.search(value):
         return False
+    if len(_DIGITS_IN_WORD.findall(value)) >= 3 + len(value) // 32:
+        return True
     spoken = sum(len(piece) for piece in _PIECE.findall(value) if not _UNSPEAKABLE.search(piece.lower()))
     return spoken < 0.62 * letters
 

@@ -3,12 +3,26 @@
 from collections.abc import Iterator
 
 from kandev.redaction.batch import Batch
-from kandev.redaction.rules import tokens
+from kandev.redaction.rules import (
+    assignments,
+    columns,
+    commands,
+    credential_files,
+    headers,
+    private_keys,
+    random_tokens,
+    sentences,
+    tokens,
+    urls,
+)
 from kandev.redaction.rules.anchored import RuleSet
 from kandev.redaction.spans import Span
 
-_RULES = RuleSet([*tokens.RULES])
+# Where rules overlap, the earlier one names the finding.
+_FAMILIES = (tokens, private_keys, urls, headers, commands, credential_files, assignments, columns, sentences)
+_RULES = RuleSet([rule for family in _FAMILIES for rule in family.RULES])
 
 
 def find(batch: Batch) -> Iterator[Span]:
     yield from _RULES.find(batch)
+    yield from random_tokens.find(batch)

@@ -1,10 +1,98 @@
+"""A value after a credential's name, in any syntax: env, YAML, JSON, INI, XML, code, flags, queries."""
+
+import re
 from collections.abc import Iterator
 
-from kandev.redaction.names import kind_of
+from kandev.redaction.names import Kind, kind_of
+from kandev.redaction.rules import operands
+from kandev.redaction.rules.anchored import Rule
+from kandev.redaction.rules.headers import find_cookies
 from kandev.redaction.spans import Span
 from kandev.redaction.values import is_secret
 
+_RULE = "named-secret"
+_KEYWORDS = (
+    *(
+        "pass",
+        "pw",
+        "pswd",
+        "psk",
+        "pin",
+        "kennwort",
+        "senha",
+        "mnemonic",
+        "phrase",
+        "seed",
+        "salt",
+        "pepper",
+    ),
+    *("secret", "token", "key", "auth", "cred", "bearer", "jwt", "otp", "_pat", "hmac", "licens", "cookie"),
+    *("sess", "sid", "signature", "_code", "_sk"),
+)
+_LINK = re.compile(
+    r"""(?P<rest>[\w.-]{1,60}+) (?P<close>[\\"'`\]*]{0,4}+)
+    (?: (?:[ ]?\??:[ ]?[A-Za-z&][\w\[\]<>|.' ]{0,30}?(?=[ ]=[ ])|[ ]string(?=[ ]=))?
+        [ \t]{0,40}+(?P<assign>:=|=>|\?=|[=!]==?|=|:-(?!\s)|:(?!:)|：|<-|%3D)(?:\*\*(?=[ ]))?[ \t]{0,40}+
+        (?:(?:[|>][-+]?[ ]*)?\n[ \t]{1,40}+(?![\w-]{1,60}:\s|[-#]))?
+      | (?P<field>(?:</\w{1,12}>|,|\s[\s\d+]{0,40}+|[ ]type="\w{1,12}"){1,3}[-\\"'<]{0,2}
+          (?i:(?:parameter|default)?_?value|string|content)[\\"']{0,2}[ ]?[:=> ][ ]?)
+      | (?P<element>(?:[ ][\w:]{1,20}="[^"\n]{0,40}"){0,3}>(?=[^<>]{1,400}</|<!\[CDATA)\s{0,40}(?:<!\[CDATA\[)?)
+      | (?P<argument>(?:,[ ]?(?:default=)?|\(|\)?[ ]?(?:\|\||\?\?|[ ]or)[ ]?|\)\.(?:fill|type|send_keys)\()(?=\\?["']))
+      | (?P<cell>[ ]{0,40}+[|│][ ]{1,40}+(?=\S{1,400}[ ]+[|│]))
+      | (?P<space>[ \t]{1,40}+(?=["']|[^\s\d!@#$%^&*(\[]{0,64}+[\d!@#$%^&*]|[A-Za-z+/_-]{8,200}+[ ]?(?:\n|-)))
+    )(?=[^\s,;)\]}])""",
+    re.VERBOSE,
+)
+_NAME_BACKWARDS = re.compile(r"[\w.-]*")
+_QUALIFIER = re.compile(
+    r"(?i)\b(?:api|access|secret|private|licen[cs]e|seed|recovery|signing|public|master) $"
+)
+_SCHEME = re.compile(r"[A-Za-z][\w-]{1,20} +(?=\S+$)")
+
 
 def find_under_key(key: str, text: str, start: int, end: int) -> Iterator[Span]:
-    if (kind := kind_of(key)) and is_secret(text[start:end], kind):
-        yield Span(start, end, "named-secret")
+    """The secret in a whole JSON string, judged by its key."""
+    kind = kind_of(key)
+    if kind is None:
+        return
+    if "cookie" in key.lower() and "=" in text[start:end].rstrip("="):
+        yield from find_cookies(text, start, end)
+        return
+    if "auth" in key.lower() and (scheme := _SCHEME.match(text, start, end)):
+        start = scheme.end()
+    if is_secret(text[start:end], kind):
+        yield Span(start, end, _RULE)
+
+
+def _read_assignment(match: re.Match[str]) -> Iterator[Span]:
+    before = match.string[max(0, match.start() - 60) : match.start()]
+    head = _NAME_BACKWARDS.match(before[::-1])
+    lead = before[: len(before) - (head.end() if head else 0)]
+    name = before[len(lead) :] + match["rest"]
+    if lead.endswith(" ") and (qualifier := _QUALIFIER.search(lead[-10:])):
+        name = qualifier[0] + name
+    kind = kind_of(name)
+    if kind and _joins_name_and_value(match, name, lead):
+        place = operands.Place(name, lead, match["assign"] or match.lastgroup or "", match[0][-1].isspace())
+        if value := operands.secret_at(match.string, match.end(), kind, place):
+            yield Span(*value, _RULE)
+
+
+def _joins_name_and_value(match: re.Match[str], name: str, lead: str) -> bool:
+    """Whether the punctuation after the name pairs it with what follows, as opposed to listing or calling."""
+    if match["element"]:
+        return lead.endswith(("<", ":"))
+    if match["argument"] and match["argument"].startswith(","):
+        return bool(match["close"]) and bool(re.search(r"(?:\w\( ?|^\s*\[)\\?[\"']#?$", lead[-8:]))
+    if match["argument"] == "(":
+        return (
+            bool(re.search(r"(?:^|\.)(?:set|with|Set|With)|^\.|\)\.", name))
+            or kind_of(name) is not Kind.PASSWORD
+        )
+    if match["assign"] == ":":
+        # `/etc/passwd:12` and `arn:aws:secretsmanager:...:secret:name` are places.
+        return match[0][-1] != ":" or bool(match["close"]) or not lead.endswith(("/", ":"))
+    return True
+
+
+RULES = [Rule(_KEYWORDS, _LINK, _read_assignment)]

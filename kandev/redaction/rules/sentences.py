@@ -1,0 +1,83 @@
+"""Secrets that a sentence introduces: "the staging password is ...", "log in with admin / ..."."""
+
+import re
+from collections.abc import Iterator
+
+from kandev.redaction.names import Kind
+from kandev.redaction.rules.anchored import Rule
+from kandev.redaction.spans import Span
+from kandev.redaction.values import is_secret, is_words, looks_generated
+
+_RULE = "stated-secret"
+_FEW_WORDS = r"(?: [\w'’@./()-]{1,40}+){0,7}?"
+_VERB = r"(?: (?:is|was|to|be|as|are|reads)(?: (?:now|still|just|currently|set to))?:?|'s|:| [-–—=→]| it's)"
+# Only a word with a digit or a sign in it, a quoted one or a very long one is worth a closer look.
+_CANDIDATE = (
+    r"""\s{1,4}(?:```\w{0,10}\n)?(?:\*\*)?(?:["'`“](?P<quoted>[^\n"'`”]{4,200})["'`”]"""
+    r"|(?=[^\s\d!@#$%^&*]{0,64}+[\d!@#$%^&*]|[\w-]{20})(?P<bare>\S{6,200}))"
+)
+_NOT_A_PASSWORD = re.compile(
+    r"(?i)(?:[\d.,-]+(?:-?[a-z]{1,10})?|v?\d+(?:\.\d+)+\S*|(?:sha|md|aes|utf|base|argon|pbkdf|rfc|oauth|x)-?\d+\S{0,8}"
+    r"|#\d+|\S+@\S+\.[a-z]{2,6}|[\w./-]+\.[a-z]{1,4}(?::\d+)*|[a-z_.]+[(\[].*|[*_]+[a-z]+[*_]+|[a-z]+!)$"
+)
+_IDENTIFIED = re.compile(
+    r"(?i)(?:public|primary|foreign|cache|idempotency|partition|host|gpg|publishable)[ _-]$"
+)
+
+
+def _read_password(match: re.Match[str]) -> Iterator[Span]:
+    value, span = _candidate(match)
+    plain = is_words(value) or " " in value
+    if plain and not (match["quoted"] and re.fullmatch(r"(?i)pass\w+ is:? .*", match[0]) and value.islower()):
+        return
+    if is_secret(value, Kind.PASSWORD) and (
+        not _NOT_A_PASSWORD.match(value) or re.fullmatch(r"\d{6,}", value)
+    ):
+        yield span
+
+
+def _read_key(match: re.Match[str]) -> Iterator[Span]:
+    value, span = _candidate(match)
+    if _IDENTIFIED.search(match.string, max(0, match.start() - 12), match.start()):
+        return
+    about_a_hash = re.search(r"(?i)commit|hash|\bsha|digest|\bid\b|fingerprint|checksum", match[0])
+    if (
+        is_secret(value, Kind.GENERATED)
+        and not about_a_hash
+        and re.fullmatch(r"[\w+/=.~:|!@#$%^&*-]+", value)
+    ):
+        yield span
+
+
+def _read_login(match: re.Match[str]) -> Iterator[Span]:
+    value, _ = _candidate(match)
+    if "/" not in value or looks_generated(value):
+        yield from _read_password(match)
+
+
+def _candidate(match: re.Match[str]) -> tuple[str, Span]:
+    group = "quoted" if match["quoted"] else "bare"
+    value = match["quoted"] or match["bare"].removesuffix("**").rstrip(".,;:)?\"'`\\")
+    return value, Span(match.start(group), match.start(group) + len(value), _RULE)
+
+
+RULES = [
+    Rule(
+        ["password", "passphrase", "passcode", "passwd", "pwd ", "pw "],
+        re.compile(rf"(?i)(?<![a-z])[a-z]++{_FEW_WORDS}{_VERB}{_CANDIDATE}"),
+        _read_password,
+    ),
+    Rule(
+        ["key ", "key:", "token ", "token:", "secret ", "secret:", "credential"],
+        re.compile(rf"(?i)(?<![a-z])[a-z]++(?:{_FEW_WORDS}{_VERB})?{_CANDIDATE}"),
+        _read_key,
+    ),
+    Rule(
+        ["log in", "login", "logged in", "sign in", "signed in", "credentials", "creds", "account"],
+        re.compile(
+            rf"(?i)(?:\w+ in|\w++){_FEW_WORDS}(?: with| as| are| is|:) `?[\w.@+-]{{2,60}}+`?"
+            rf"(?: /| and|[:/](?=[^\s/])){_CANDIDATE.replace('{1,4}', '{0,1}', 1)}"
+        ),
+        _read_login,
+    ),
+]
