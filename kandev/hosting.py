@@ -9,6 +9,7 @@ from typing import Any
 from flask import Flask
 from flask_babel import gettext as _
 from gunicorn.app.base import BaseApplication
+from gunicorn.arbiter import Arbiter
 
 from kandev.core.database import db
 from kandev.core.errors import Unavailable
@@ -31,6 +32,7 @@ class Server(BaseApplication):  # type: ignore[misc]
         self._host, self._port = self._listener.getsockname()[:2]
         self._runtime: Runtime | None = None
         self._on_ready: Callable[[], object] | None = None
+        self._ends_on_hang_up = signal.getsignal(signal.SIGHUP) != signal.SIG_IGN
         self.url = address(self._host, self._port)
         self._lock.publish(self.url)
         super().__init__()
@@ -41,7 +43,10 @@ class Server(BaseApplication):  # type: ignore[misc]
         db.session.close()
         db.engine.dispose()
         gc.freeze()
-        self.run()
+        arbiter = Arbiter(self)
+        # To gunicorn a hang-up means "reload". Here the terminal has closed, unless nohup asks to go on.
+        arbiter.handle_hup = arbiter.handle_term if self._ends_on_hang_up else lambda: None
+        arbiter.run()
 
     def load(self) -> Flask:
         return self._app
@@ -68,11 +73,14 @@ class Server(BaseApplication):  # type: ignore[misc]
 
         # gunicorn would wait for open sockets, which end only when the runtime stops.
         def leave(*signal_arguments: Any) -> None:
-            runtime.stop()
-            worker.handle_quit(*signal_arguments)
+            if not runtime.stopping.is_set():
+                runtime.stop()
+                worker.handle_quit(*signal_arguments)
 
         for request in (signal.SIGTERM, signal.SIGINT, signal.SIGQUIT):
             signal.signal(request, leave)
+        # A handler and not SIG_IGN, which agents would inherit.
+        signal.signal(signal.SIGHUP, lambda *_arguments: None)
         if worker.age == 1 and self._on_ready:
             self._on_ready()
 

@@ -25,11 +25,15 @@ def _parser() -> "MarkdownIt":
     from markdown_it import MarkdownIt
 
     # An image would be a request to someone else's server, and a reference definition would vanish.
-    options = {"breaks": True, "highlight": lambda code, language, _attributes: highlight(code, language)}
-    parser = MarkdownIt("js-default", options).disable(["image", "reference"])
+    parser = MarkdownIt("js-default", {"breaks": True, "highlight": _render_code}).disable(["image", "reference"])
     for rule in ("link_open", "th_open", "td_open"):
         parser.add_render_rule(rule, _render_opening_tag)
     return parser
+
+
+def _render_code(code: str, language: str, _attributes: str) -> str:
+    # Markup would escape the tags that the parser adds around it.
+    return str(highlight(code, language))
 
 
 def _render_opening_tag(renderer: Any, tokens: Sequence["Token"], index: int, options: Any, env: Any) -> Any:

@@ -76,6 +76,7 @@ class Connection:
     def __init__(self, process: asyncio.subprocess.Process, wake: asyncio.Event):
         self.client = Client(wake)
         self.session_id = ""
+        self.resumed = False
         self.model: str | None = None
         self._agent = acp.connect_to_agent(
             cast(acp.Client, self.client), process.stdin, process.stdout, use_unstable_protocol=True
@@ -111,7 +112,7 @@ class Connection:
         except acp.RequestError as error:
             log.info("event=agent.resume outcome=refused code=%s", error.code)
             return None
-        self.session_id = session_id
+        self.session_id, self.resumed = session_id, True
         # Loading replays the conversation, for some agents even after their answer. It is stored already.
         while not self._resumes_without_replay:
             await asyncio.sleep(_REPLAY_QUIET_SECONDS)

@@ -64,11 +64,21 @@ class _Config(Schema):
 
 
 def agents() -> dict[str, Agent]:
-    """In order of preference: the user's own, the presets, and last the hand-off, which needs nothing."""
+    return _in_order(_config())
+
+
+def agents_to_list() -> tuple[dict[str, Agent], str]:
+    """For pages, which stay readable when `config.toml` is broken: the agents, and what is wrong with it."""
+    try:
+        return agents(), ""
+    except Invalid as error:
+        return _in_order(_Config()), str(error)
+
+
+def _in_order(config: _Config) -> dict[str, Agent]:
+    """The user's own, the presets, and last the hand-off, which needs nothing."""
     presets = {agent.id: agent for agent in PRESETS}
-    configured = {
-        name: _configured(name, entry, presets.get(name)) for name, entry in _config().agents.items()
-    }
+    configured = {name: _configured(name, entry, presets.get(name)) for name, entry in config.agents.items()}
     handoff = Agent(HANDOFF, _("Hand-off"), [])
     return (
         configured | {name: presets[name] for name in presets if name not in configured} | {HANDOFF: handoff}
@@ -112,7 +122,7 @@ def get_agent(agent_id: str) -> Agent:
 
 
 def default_agent() -> Agent:
-    return next(agent for agent in agents().values() if agent.installed)
+    return next(agent for agent in agents_to_list()[0].values() if agent.installed)
 
 
 def start_session(task_id: str, agent_id: str) -> Session:

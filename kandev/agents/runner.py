@@ -77,9 +77,7 @@ class Runner:
             exited = self._background(process.wait())
             stack.callback(exited.cancel)
             await self._open(connection.open(folder, session.agent_session_id, agent.mode))
-            await self._change(
-                turns.finish_start, connection.model, connection.session_id == session.agent_session_id
-            )
+            await self._change(turns.finish_start, connection.model, connection.resumed)
             yield connection, exited
 
     async def _open(self, work: Awaitable[None]) -> None:

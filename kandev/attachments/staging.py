@@ -42,6 +42,8 @@ def _identify(attachment: Attachment, file: IO[bytes]) -> None:
     """An image is what decodes as one, whatever its name or the browser says."""
     from PIL import Image
 
+    # The limit below comes before any decoding; Pillow's own would hide what the file is.
+    Image.MAX_IMAGE_PIXELS = None
     named = mimetypes.guess_type(attachment.name)[0] or UNKNOWN_TYPE
     attachment.media_type = UNKNOWN_TYPE if named.startswith("image/") else named
     file.seek(0)
@@ -50,7 +52,7 @@ def _identify(attachment: Attachment, file: IO[bytes]) -> None:
         if image.width * image.height <= MAX_IMAGE_PIXELS:
             image.load()
             attachment.width, attachment.height = image.size
-    except (OSError, SyntaxError, ValueError, Image.DecompressionBombError):
+    except (OSError, SyntaxError, ValueError):
         return
     # Phones save JPEGs with a second picture inside, which Pillow calls MPO.
     attachment.media_type = "image/jpeg" if image.format == "MPO" else Image.MIME[str(image.format)]

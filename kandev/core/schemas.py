@@ -2,6 +2,8 @@
 
 import hashlib
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Annotated, Any, TypeVar
 
 import msgspec
@@ -29,14 +31,15 @@ class Schema(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=True):
 def decode(data: bytes, schema: type[T], *, strict: bool = True) -> T:
     if b"\\u0000" in data and _ESCAPED_NUL.search(data):
         raise Invalid(_("The text holds a NUL character. Remove it and try again."))
-    return parse(data, schema, strict=strict)
-
-
-def parse(data: bytes | str, schema: type[T], *, strict: bool = True) -> T:
-    """For data that is not stored, and so may hold any text."""
-    try:
+    with refusing_malformed():
         return msgspec.json.decode(data, type=schema, strict=strict)
-    except (msgspec.MsgspecError, UnicodeError, RecursionError) as error:
+
+
+@contextmanager
+def refusing_malformed() -> Iterator[None]:
+    try:
+        yield
+    except (msgspec.MsgspecError, ValueError, RecursionError) as error:
         raise Invalid(_("The request is not valid: %(cause)s.", cause=error)) from error
 
 

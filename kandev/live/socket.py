@@ -1,10 +1,11 @@
 """One socket's thread: it answers requests and pushes what changed."""
 
+import json
 import logging
 import socket
 import threading
 from contextlib import ExitStack
-from typing import Literal
+from typing import Annotated, Any, Literal
 
 import msgspec
 from flask_babel import gettext as _
@@ -14,7 +15,7 @@ from kandev.core.changes import watchers
 from kandev.core.database import db
 from kandev.core.errors import Invalid, KandevError, LimitExceeded, Unauthorized
 from kandev.core.runtime import runtime
-from kandev.core.schemas import decode, parse
+from kandev.core.schemas import decode, refusing_malformed
 from kandev.live.actions import ACTIONS
 from kandev.live.subscriptions import SUBSCRIPTIONS, Subscription
 from kandev.web import guard
@@ -31,11 +32,14 @@ _SERVER_RESTART, _TRY_LATER, _LOGGED_OUT = 1012, 1013, 4401
 _places = threading.BoundedSemaphore(MAX_SOCKETS)
 
 
+Printable = Annotated[str, msgspec.Meta(pattern=r"\A[ -~]{0,200}\Z")]
+
+
 class Request(msgspec.Struct):
-    action: str
-    id: str | int | None = None
+    action: Printable
+    id: Printable | int | None = None
     type: Literal["request"] = "request"
-    payload: msgspec.Raw = msgspec.Raw(b"{}")
+    payload: Any = {}
 
 
 def serve(ws: Server) -> None:
@@ -63,6 +67,8 @@ class Peer:
         self._changed = threading.Event()
 
     def run(self) -> None:
+        # With no topics, only the runtime's stopping wakes it.
+        self._watches.enter_context(watchers().watch(self._wake, topics=()))
         while not runtime().stopping.is_set():
             frame = self._ws.receive(timeout=0)
             if frame is None and not self._changed.is_set():
@@ -82,8 +88,9 @@ class Peer:
     def _answer(self, frame: str | bytes) -> None:
         request = Request("")
         try:
-            # Read without the payload's checks, so that an error about the payload can name its request.
-            request = parse(frame, Request)
+            # A lenient reader first, so that an error about the payload's text can name its request.
+            with refusing_malformed():
+                request = msgspec.convert(json.loads(frame), Request)
             kind, payload = "response", self._perform(request)
         except KandevError as error:
             kind, payload = "error", error.body("message")
@@ -94,13 +101,14 @@ class Peer:
         self._ws.send(msgspec.json.encode(answer).decode())
 
     def _perform(self, request: Request) -> object:
+        payload = json.dumps(request.payload).encode()
         if request.action in SUBSCRIPTIONS:
             kind = SUBSCRIPTIONS[request.action]
-            return self._subscribe(kind(decode(bytes(request.payload), kind.schema)))
+            return self._subscribe(kind(decode(payload, kind.schema)))
         if request.action not in ACTIONS:
-            raise Invalid(_("There is no action “%(action)s”.", action=request.action[:100]))
+            raise Invalid(_("There is no action “%(action)s”.", action=request.action))
         schema, function = ACTIONS[request.action]
-        return function(decode(bytes(request.payload), schema))
+        return function(decode(payload, schema))
 
     def _subscribe(self, subscription: Subscription) -> object:
         if subscription.task_id not in self._subscriptions:

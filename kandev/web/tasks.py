@@ -1,7 +1,7 @@
 from flask import Blueprint, current_app, render_template, url_for
 from flask.typing import ResponseReturnValue
 
-from kandev.agents.presets import agents, default_agent, get_agent, start_session
+from kandev.agents.presets import agents_to_list, default_agent, get_agent, start_session
 from kandev.core.requests import fields
 from kandev.tasks import NewTask, all_tasks, create_task
 
@@ -16,7 +16,10 @@ class NewTaskForm(NewTask):
 def index() -> ResponseReturnValue:
     tasks = all_tasks()
     folder = current_app.config.get("OFFERED_FOLDER") or (tasks[0].workspace_path if tasks else "")
-    return render_template("home.html", tasks=tasks, folder=folder, agents=agents(), chosen=default_agent())
+    agents, problem = agents_to_list()
+    return render_template(
+        "home.html", tasks=tasks, folder=folder, agents=agents, problem=problem, chosen=default_agent()
+    )
 
 
 @blueprint.post("/tasks")

@@ -12,7 +12,6 @@ from kandev.conversations import messages, queue
 from kandev.conversations.models import Message, Session
 from kandev.conversations.sessions import get_session, sessions_of
 from kandev.core.changes import Topic, revisions
-from kandev.core.errors import Invalid
 from kandev.core.requests import fields
 from kandev.core.schemas import Count, Schema
 from kandev.delivery import send
@@ -43,11 +42,7 @@ class Workbench:
 
     @cached_property
     def agents(self) -> dict[str, presets.Agent]:
-        try:
-            return presets.agents()
-        except Invalid:
-            # The conversation stays readable; starting a session reports the broken config.toml.
-            return {agent.id: agent for agent in presets.PRESETS}
+        return presets.agents_to_list()[0]
 
     def agent_name(self, session: Session) -> str:
         return self.agents[session.agent].name if session.agent in self.agents else session.agent

@@ -1,0 +1,70 @@
+import sys
+
+import pytest
+
+from kandev.agents import presets
+from tests.support.agents import SUPPORT, configure
+from tests.support.client import eventually, refusal
+
+
+@pytest.fixture
+def programs(tmp_path, monkeypatch):
+    """The only folder on PATH."""
+    (folder := tmp_path / "programs").mkdir()
+    monkeypatch.setenv("PATH", str(folder))
+    return folder
+
+
+def test_the_default_is_an_installed_agent_or_else_the_hand_off(app, programs):
+    with app.app_context():
+        assert presets.default_agent().id == "handoff"
+        (programs / "gemini").touch(0o755)
+        assert presets.default_agent().command == ["gemini", "--acp"]
+
+
+@pytest.mark.parametrize("saved", ["{}", "\ufeff{}", "\r\n\r\n{}\r\n"], ids=["clean", "BOM", "blank lines"])
+def test_config_adds_agents_and_overrides_presets(app, home, saved):
+    config = '[agents.mine]\r\ncommand = ["my-agent", "--acp"]\r\n[agents.codex]\r\nenv = { A = "1" }'
+    (home / "config.toml").write_bytes(saved.format(config).encode())
+    with app.app_context():
+        agents = presets.agents()
+    assert agents["mine"].command == ["my-agent", "--acp"]
+    assert (agents["codex"].command, agents["codex"].env) == (["codex-acp"], {"A": "1"})
+
+
+@pytest.mark.parametrize(
+    ("config", "cause"),
+    [
+        ("[agents.mine\n", "line 1"),
+        ('[agents.mine]\ncommand = "my-agent"', "command"),
+        ('[agents.mine]\ncomand = ["x"]', "comand"),
+        ("[agents.mine]", "needs a command"),
+    ],
+)
+def test_a_broken_config_is_named_with_its_cause_and_tasks_stay_readable(
+    kandev, task, session, home, config, cause
+):
+    (home / "config.toml").write_text(config)
+    response = task.request("POST", "/sessions", {"agent": "mine"})
+    assert refusal(response) == (400, "validation_error")
+    assert "config.toml" in response.json()["error"]
+    assert cause in response.json()["error"]
+    assert kandev.page(f"/tasks/{task.id}").ok
+    assert task.id in kandev.page("/").text
+
+
+def test_an_unknown_agent_is_refused_with_the_choices(task):
+    assert "gemini" in task.request("POST", "/sessions", {"agent": "gemeni"}).json()["error"]
+
+
+def test_a_missing_program_fails_the_session_and_says_how_to_install_it(task, programs):
+    [error] = task.new_session("gemini").reaches("FAILED").messages()
+    assert "npm install -g @google/gemini-cli" in error["content"]
+
+
+def test_claude_is_put_in_the_mode_that_asks(task, agent, home):
+    modes = [{"id": mode, "name": mode} for mode in ("default", "auto")]
+    agent.plays(session={"modes": {"currentModeId": "auto", "availableModes": modes}})
+    configure(home, "claude", [sys.executable, SUPPORT / "scripted_agent.py", agent.folder])
+    task.new_session("claude")
+    assert eventually(lambda: agent.received("session/set_mode"))[0]["modeId"] == "default"

@@ -1,0 +1,209 @@
+import base64
+
+import psutil
+import pytest
+
+from kandev.agents import runner
+from tests.support import captures
+from tests.support.client import TOKEN, eventually, ok, refusal
+
+EDIT = {"toolCallId": "1", "title": "Edit App.jsx", "kind": "edit"}
+
+
+@pytest.fixture
+def started(task, agent):
+    def start(*turns, **settings):
+        agent.plays(*turns, **settings)
+        return task.new_session("scripted")
+
+    return start
+
+
+def lines(session):
+    return [(message["type"], message["content"]) for message in session.messages()]
+
+
+def has_ended(pid):
+    try:
+        return psutil.Process(pid).status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
+
+
+def test_a_session_passes_through_its_states(started, agent, workspace):
+    session = started([{"gate": "turn"}], **{"session/new": [{"gate": "start"}]}).reaches("STARTING")
+    agent.open_gate("start")
+    ok(session.reaches("IDLE").send("Go"))
+    assert session.state() == "RUNNING"
+    assert refusal(session.request("POST", "/complete")) == (409, "conflict")
+    agent.open_gate("turn")
+    ok(session.reaches("IDLE").request("POST", "/complete"))
+    assert session.state() == "COMPLETED"
+    eventually(lambda: has_ended(agent.process()["pid"]))
+    assert agent.process()["cwd"] == agent.received("session/new")[0]["cwd"] == str(workspace)
+
+
+def test_chunks_become_messages_in_their_order(started):
+    thought = {"sessionUpdate": "agent_thought_chunk", "content": {"type": "text", "text": "Hm"}}
+    call = {"sessionUpdate": "tool_call", "status": "completed", **EDIT}
+    plans = [
+        {"sessionUpdate": "plan", "entries": [{"content": "Edit", "priority": "high", "status": status}]}
+        for status in ("pending", "completed")
+    ]
+    words = [f"{number} " for number in range(500)]
+    session = started([thought, plans[0], *words, call, plans[1], "a\0b"])
+    ok(session.send("Go"))
+    assert lines(session.reaches("IDLE")) == [
+        ("message", "Go"),
+        ("thinking", "Hm"),
+        ("agent_plan", ""),
+        ("message", "".join(words)),
+        ("tool_call", "Edit App.jsx"),
+        ("message", "a\ufffdb"),
+    ]
+    assert session.messages(type="agent_plan")[0]["data"] == {
+        "steps": [{"content": "Edit", "status": "completed"}]
+    }
+
+
+@pytest.mark.parametrize("option", ["allow_once", "reject_once"])
+def test_a_permission_request_waits_for_the_users_answer(started, option):
+    session = started([{"ask": EDIT}])
+    ok(session.send("Go"))
+    [request] = session.reaches("WAITING_FOR_INPUT").messages(type="permission_request")
+    path = f"/messages/{request['id']}/answer"
+    assert refusal(session.request("POST", path, {"option_id": "other"})) == (400, "validation_error")
+    ok(session.request("POST", path, {"option_id": option}), 204)
+    assert refusal(session.request("POST", path, {"option_id": option})) == (409, "conflict")
+    assert lines(session.reaches("IDLE"))[-1] == ("message", f"Answer: {option}")
+
+
+def test_stop_cancels_the_turn_and_its_open_request(started, agent):
+    session = started([{"ask": EDIT}, {"gate": "never"}])
+    ok(session.send("Go"))
+    ok(session.reaches("WAITING_FOR_INPUT").request("POST", "/stop"))
+    assert lines(session.reaches("CANCELLED"))[-2:] == [
+        ("message", "Answer: cancelled"),
+        ("status", "Stopped."),
+    ]
+    assert session.messages(type="permission_request")[0]["data"]["withdrawn"]
+    ok(session.send("Again"))
+    assert lines(session.reaches("IDLE"))[-1] == ("message", "Done.")
+    assert len(agent.received("initialize")) == 1
+
+
+def test_an_agent_that_ignores_stop_is_ended(started, agent, monkeypatch):
+    monkeypatch.setattr(runner, "STOP_SECONDS", 0.1)
+    session = started([{"gate": "never", "deaf": True}])
+    ok(session.send("Go"))
+    eventually(agent.prompts)
+    ok(session.request("POST", "/stop"))
+    session.reaches("CANCELLED")
+    assert has_ended(agent.process()["pid"])
+
+
+def test_stop_during_start_up_keeps_the_message_from_the_agent(started, agent):
+    session = started(**{"session/new": [{"gate": "never"}]})
+    ok(session.send("Go"))
+    ok(session.request("POST", "/stop"))
+    assert session.reaches("CANCELLED").messages(role="user")[0]["delivery"] == "cancelled"
+    assert agent.prompts() == []
+
+
+def test_a_crash_leaves_the_outcome_unknown_and_resend_restarts_the_agent(task, started, agent):
+    session = started(["Half", {"gate": "gate"}, {"exit": "out of memory"}])
+    sent = ok(session.send("Go", attachment_ids=[task.upload()]))
+    ok(session.send("Next"))
+    agent.open_gate()
+    [error] = session.reaches("FAILED").messages(type="error")
+    assert "exited unexpectedly" in error["content"]
+    assert "out of memory" in error["content"]
+    assert (session.messages()[0]["delivery"], session.queue()["paused"]) == ("unknown", True)
+    ok(session.request("POST", f"/messages/{sent['id']}/resend"))
+    sends = session.reaches("IDLE").messages(role="user")
+    assert [(send["delivery"], len(send["attachments"])) for send in sends] == [
+        ("resent", 0),
+        ("delivered", 1),
+    ]
+    assert agent.prompts() == ["Go", "Go"]
+
+
+@pytest.mark.parametrize("method", ["session/new", "session/prompt"])
+def test_an_agent_that_is_not_logged_in_says_so_and_the_message_can_be_resent(started, agent, method):
+    steps = [{"gate": "gate"}, {"error": {"code": -32000, "message": "Authentication required"}}]
+    session = started(steps) if method == "session/prompt" else started(**{method: steps})
+    ok(session.send("Go"))
+    agent.open_gate()
+    assert "not logged in" in session.reaches("FAILED").messages(type="error")[0]["content"]
+    assert session.messages(role="user")[0]["delivery"] == "failed"
+
+
+def test_an_agent_that_never_starts_is_given_up(started, monkeypatch):
+    monkeypatch.setattr(runner, "START_SECONDS", 0.1)
+    session = started(initialize=[{"gate": "never"}])
+    assert "did not answer" in session.reaches("FAILED").messages(type="error")[0]["content"]
+
+
+def test_a_folder_that_moved_away_is_named(started, task, workspace):
+    workspace.rmdir()
+    assert str(workspace) in started().reaches("FAILED").messages(type="error")[0]["content"]
+
+
+def test_an_idle_agent_is_ended_and_resumes_without_repeating_its_history(started, agent, monkeypatch):
+    monkeypatch.setattr(runner, "IDLE_SECONDS", 0.1)
+    session = started(["One"], ["Two"], capabilities={"loadSession": True}, **{"session/load": ["One"]})
+    ok(session.send("First"))
+    session.reaches("IDLE")
+    eventually(lambda: has_ended(agent.process()["pid"]))
+    ok(session.send("Second"))
+    assert [content for _type, content in lines(session.reaches("IDLE"))] == ["First", "One", "Second", "Two"]
+    assert [params["sessionId"] for params in agent.received("session/load")] == ["s1"]
+
+
+def test_the_user_is_told_when_the_agent_cannot_resume(started, agent):
+    session = started()
+    ok(session.send("First"))
+    ok(session.reaches("IDLE").request("POST", "/complete"))
+    eventually(lambda: has_ended(agent.process()["pid"]))
+    ok(session.send("Second"))
+    assert "does not remember" in session.reaches("IDLE").messages(type="status")[0]["content"]
+
+
+def test_deleting_a_session_ends_the_agents_whole_process_tree(started, agent):
+    session = started([{"spawn": ["sleep", "600"]}, {"gate": "never"}])
+    ok(session.send("Go"))
+    child = int(eventually(lambda: session.messages(role="assistant"))[0]["content"])
+    ok(session.request("DELETE"))
+    eventually(lambda: has_ended(child) and has_ended(agent.process()["pid"]))
+
+
+def test_the_agent_gets_the_users_environment_but_not_kandevs_tokens(started, agent, monkeypatch):
+    for name in ("HTTPS_PROXY_FOR_TEST", "KANDEV_TOKEN", "GH_TOKEN", "GITHUB_TOKEN"):
+        monkeypatch.setenv(name, TOKEN)
+    started().reaches("IDLE")
+    assert [name for name, value in agent.process()["env"].items() if value == TOKEN] == [
+        "HTTPS_PROXY_FOR_TEST"
+    ]
+
+
+def test_images_and_text_files_travel_in_the_prompt_where_the_agent_takes_them(task, started, agent, home):
+    session = started(capabilities={"promptCapabilities": {"image": True, "embeddedContext": True}})
+    files = [
+        task.upload(),
+        task.upload(b"\xef\xbb\xbfnotes", "notes.txt"),
+        task.upload(b"\xff\xfe\x00", "data.bin"),
+    ]
+    ok(session.send("Go", attachment_ids=files))
+    session.reaches("IDLE")
+    text, image, notes = agent.received("session/prompt")[0]["prompt"]
+    assert text["text"] == f"Go\n\n### Attached Files\n\n- {home}/attachments/{files[2]}/data.bin"
+    assert (base64.b64decode(image["data"]), image["mimeType"]) == (captures.png(), "image/png")
+    assert notes["resource"]["text"] == "notes"
+
+
+def test_an_agent_that_takes_no_images_gets_their_paths(task, started, agent, home):
+    session, image = started(capabilities={}), task.upload()
+    ok(session.send(feedback=[task.add(captures.screenshot(image))]))
+    session.reaches("IDLE")
+    [text] = agent.received("session/prompt")[0]["prompt"]
+    assert text["text"].endswith(f"- {home}/attachments/{image}/shot.png")

@@ -1,0 +1,101 @@
+import json
+import os
+import signal
+import socket
+import subprocess
+import sys
+
+import psutil
+import pytest
+import requests
+
+from kandev.cli import main
+from kandev.core.settings import ROOT
+from tests.support import captures
+from tests.support.client import Client, eventually, ok
+
+FLASK = (sys.executable, "-m", "flask", "--app", str(ROOT / "app.py"))
+
+
+def assert_fails_in_one_line(result, cause):
+    assert (result.returncode, result.stdout, result.stderr.count("\n")) == (1, "", 1)
+    assert cause in result.stderr
+
+
+def test_serve_prints_a_link_that_logs_in_and_offers_the_folder(serve, workspace):
+    server = serve("serve", ".")
+    assert server.link.startswith(f"http://localhost:{server.port}/?token=")
+    assert f'value="{workspace}"' in requests.Session().get(server.link).text
+    assert requests.Session().get(server.link).status_code == 401
+
+
+def test_a_second_server_says_where_the_first_is(serve):
+    server = serve()
+    assert_fails_in_one_line(server.command("serve", "--port", "0", "--no-open"), server.url)
+
+
+def test_a_busy_port_is_named(environment, workspace):
+    with socket.create_server(("127.0.0.1", 0)) as other:
+        port = str(other.getsockname()[1])
+        assert_fails_in_one_line(Client("", environment, workspace).command("serve", "--port", port), port)
+
+
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [("KANDEV_PREVIEW_PORTS", "many"), ("KANDEV_DATABASE_URL", "nonsense"), ("KANDEV_HOME", "/dev/null/x")],
+)
+def test_a_bad_setting_is_named(environment, workspace, name, value):
+    assert_fails_in_one_line(Client("", environment | {name: value}, workspace).command("token"), name)
+
+
+@pytest.mark.parametrize("request_to_end", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
+def test_stopping_the_server_ends_its_agents_despite_open_sockets(serve, agent, request_to_end):
+    server = serve()
+    server.new_task().new_session("scripted").reaches("IDLE")
+    family = psutil.Process(server.process.pid).children(recursive=True)
+    with server.socket():
+        # As a terminal does, for Ctrl-C and when it closes.
+        os.killpg(server.process.pid, request_to_end)
+        assert server.process.wait(20) == 0
+    assert len(family) == 2
+    assert [process for process in family if process.is_running()] == []
+
+
+def test_feedback_list_prints_the_pending_collection(kandev, task):
+    task.add(captures.element(comment="Too\nsmall \x1b[2J", page_route="/cart"))
+    assert kandev.command("feedback", "list", task.id).stdout == "1. element on /cart: Too small \ufffd[2J\n"
+    assert json.loads(kandev.command("feedback", "list", task.id, "--json").stdout) == task.pending()
+    assert_fails_in_one_line(kandev.command("feedback", "list", "none"), "no such task")
+
+
+def test_flask_has_every_command_and_starts_nothing_for_one(serve):
+    server = serve(program=FLASK)
+    options = {"env": os.environ | server.environment, "capture_output": True, "text": True, "check": True}
+    listed = subprocess.run([*FLASK, "--help"], **options).stdout.split()
+    assert set(main.commands) <= set(listed)
+    task = server.new_task()
+    assert (
+        json.loads(subprocess.run([*FLASK, "feedback", "list", task.id, "--json"], **options).stdout)["items"]
+        == []
+    )
+
+
+def test_flask_run_migrates_and_runs_agents(environment, workspace, agent, tmp_path):
+    log = tmp_path / "flask.log"
+    with log.open("w") as stderr:
+        process = subprocess.Popen(
+            [*FLASK, "run", "--port", "0"], env=os.environ | environment, stderr=stderr
+        )
+    try:
+        url = eventually(lambda: log.read_text().partition("Running on ")[2].split())[0]
+        session = Client(url, environment, workspace).new_task().new_session("scripted")
+        ok(session.send("Go"))
+        assert session.reaches("IDLE").messages(role="assistant")[0]["content"] == "Done."
+    finally:
+        process.terminate()
+        process.wait()
+
+
+def test_help_does_not_load_the_app():
+    code = "import sys, kandev.cli; print({'flask', 'sqlalchemy'} & set(sys.modules))"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
