@@ -8,7 +8,14 @@
   if (location.ancestorOrigins && ![parentOrigin, "null"].includes(location.ancestorOrigins[0])) return;
 
   /** @type {import("./workbench.js").Boot} */
-  const boot = { parentOrigin, file, diagnostics: [], astroSources: new WeakMap(), interceptors: new Map() };
+  const boot = {
+    parentOrigin,
+    file,
+    fetch: fetch.bind(window),
+    diagnostics: [],
+    astroSources: new WeakMap(),
+    interceptors: new Map(),
+  };
   listenFirst();
   recordErrors();
   recordFetches();
@@ -73,12 +80,11 @@
   }
 
   function recordFetches() {
-    const send = fetch;
     window.fetch = async (input, options) => {
       const request = input instanceof Request ? input : { method: "GET", url: input };
       const method = options?.method ?? request.method;
       try {
-        const response = await send(input, options);
+        const response = await boot.fetch(input, options);
         if (response.status >= 400) recordRequest(method, request.url, response.status);
         return response;
       } catch (error) {
@@ -91,14 +97,11 @@
   function recordXhrs() {
     /** @type {WeakMap<XMLHttpRequest, [string, string]>} */
     const opened = new WeakMap();
-    /**
-     * @this {XMLHttpRequest}
-     * @param {Event} event
-     */
-    function onEnd({ type }) {
-      const request = opened.get(this);
-      if (request && (type === "error" || this.status >= 400)) recordRequest(...request, this.status);
-    }
+    /** @param {any} event */
+    const onEnd = ({ type, target }) => {
+      const request = opened.get(target);
+      if (request && (type === "error" || target.status >= 400)) recordRequest(...request, target.status);
+    };
     XMLHttpRequest.prototype.open = new Proxy(XMLHttpRequest.prototype.open, {
       apply(open, xhr, values) {
         opened.set(xhr, [values[0], values[1]]);

@@ -42,6 +42,7 @@ export function obey(boot) {
     queue = queue.then(() => COMMANDS[command.command]?.(command)).catch(console.warn);
   });
   intercept("keydown", onShortcut);
+  intercept("blur focusout", onBlur);
 }
 
 /** @param {boolean} moved Whether the route changed, and not only the title. */
@@ -56,4 +57,9 @@ function onShortcut(event) {
   if (!mode || !event.altKey || !event.shiftKey || event.ctrlKey || event.metaKey) return;
   swallow(event);
   if (!event.repeat) report("shortcut", { mode });
+}
+
+/** Menus close on losing the focus, and the user goes to the workbench's controls to mark one. @param {FocusEvent} event */
+function onBlur(event) {
+  if (!event.relatedTarget && !document.hasFocus()) event.stopImmediatePropagation();
 }

@@ -74,3 +74,19 @@ function raise() {
   layer.togglePopover(false);
   layer.togglePopover(true);
 }
+
+/**
+ * Lends an element that none of the page's rules reach.
+ * @template T @param {string} tag @param {(probe: HTMLElement) => T} measure
+ */
+export function withProbe(tag, measure) {
+  const probe = root.appendChild(document.createElement(tag));
+  const mounted = host.isConnected;
+  if (!mounted) document.documentElement.append(host);
+  try {
+    return measure(probe);
+  } finally {
+    probe.remove();
+    if (!mounted) host.remove();
+  }
+}

@@ -7,6 +7,7 @@ import { COMMAND, EVENT, RESULT, VERSION } from "./envelopes.js";
  * @typedef {object} Boot What boot.js gathers from before the page's scripts run.
  * @property {string} parentOrigin
  * @property {string | undefined} file The workspace's HTML file that this page is, if it is one.
+ * @property {typeof fetch} fetch The browser's own, whose failures are not recorded as the page's.
  * @property {Diagnostic[]} diagnostics
  * @property {WeakMap<Node, Record<string, string>>} astroSources
  * @property {Map<string, Set<(event: any) => void>>} interceptors

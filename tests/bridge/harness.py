@@ -5,6 +5,7 @@ import io
 import mimetypes
 import re
 import threading
+from functools import cached_property
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -13,6 +14,7 @@ from PIL import Image
 
 ROOT = Path(__file__).parents[2]
 PAGES = Path(__file__).parent / "pages"
+WINDOW = {"width": 800, "height": 640}
 LIMITS = {
     "text_bytes": 262144,
     "screenshot_bytes": 10485760,
@@ -35,6 +37,12 @@ NEXT_EVENT = """([name, wanted]) => {
   const same = (detail) => Object.keys(wanted).every((key) => String(detail[key]) === String(wanted[key]));
   const index = events.findIndex((event) => event.name === name && same(event.detail));
   return index >= 0 && events.splice(index, 1)[0].detail;
+}"""
+SELECT = """(element, words) => {
+  const texts = document.createTreeWalker(element, NodeFilter.SHOW_TEXT);
+  while (texts.nextNode() && !texts.currentNode.data.includes(words));
+  const node = texts.currentNode, start = node.data.indexOf(words);
+  getSelection().setBaseAndExtent(node, start, node, start + words.length);
 }"""
 READ_PNG = """({ png }) => new Promise((resolve) => {
   const reader = new FileReader();
@@ -118,7 +126,7 @@ class Preview:
 
     def start(self, mode):
         self.call("start", mode)
-        self.frame.wait_for_function("() => getComputedStyle(document.body).cursor !== 'auto'")
+        self.settle()
 
     def next(self, name, **wanted):
         """Waits for an event whose detail has the wanted values, and takes it off the list."""
@@ -146,3 +154,38 @@ class Preview:
     def image(self):
         """The PNG of the capture that `next` last gave."""
         return Image.open(io.BytesIO(base64.b64decode(self.detail.evaluate(READ_PNG))))
+
+    def settle(self):
+        """Returns once all that was posted so far has been acted on, in both directions."""
+        self.page.evaluate("events = events.filter((event) => event.name !== 'page')")
+        self.page.locator("iframe").dispatch_event("load")
+        self.next("page")
+
+    def shape(self, name):
+        return self.frame.locator(f"kandev-overlay .{name}")
+
+    def touch(self, kind, *point):
+        """One step of a finger: `Start`, `Move`, `End` or `Cancel`."""
+        points = [{"x": point[0], "y": point[1]}] if point else []
+        self.devtools.send("Input.dispatchTouchEvent", {"type": f"touch{kind}", "touchPoints": points})
+
+    def swipe(self, start, end):
+        self.touch("Start", *start)
+        for step in range(1, 5):
+            self.touch("Move", *(a + (b - a) * step / 4 for a, b in zip(start, end, strict=True)))
+        self.touch("End")
+
+    @cached_property
+    def devtools(self):
+        return self.page.context.new_cdp_session(self.page)
+
+    def press(self, *keys):
+        for key in keys:
+            self.page.keyboard.press(key)
+
+    def select(self, words, within="body"):
+        """Captures the words' first occurrence in an element, selected as a finger leaves them."""
+        self.start("text")
+        self.frame.locator(within).evaluate(SELECT, words)
+        self.call("confirm")
+        return self.next("capture")

@@ -21,6 +21,8 @@ const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], Arrow
 
 /** @param {AbortSignal} signal @param {() => void} take @returns {import("./capture.js").Reader} */
 export function pickRegion(signal, take) {
+  // Loaded ahead, so that the page is read in the moment of release.
+  const camera = import("../screenshot/screenshot.js");
   const shape = draw("region", signal);
   /** @type {Box | null} */
   let region = null;
@@ -40,7 +42,7 @@ export function pickRegion(signal, take) {
   };
   intercept("keydown", onKey, signal);
   return async () => {
-    if (region && Math.min(region.width, region.height) >= SMALLEST) return photograph(region);
+    if (region && Math.min(region.width, region.height) >= SMALLEST) return photograph(region, camera);
     choose(null);
     return "region-too-small";
   };
@@ -106,12 +108,12 @@ function steered(box, { key, shiftKey }) {
   return { ...box, x, y: Math.max(0, Math.min(box.y + dy, view.height - box.height)) };
 }
 
-/** @param {Box} region */
-async function photograph(region) {
+/** @param {Box} region @param {Promise<typeof import("../screenshot/screenshot.js")>} camera */
+async function photograph(region, camera) {
   report("rendering");
   const rect = captureRect(region);
   try {
-    const { screenshot } = await import("../screenshot/screenshot.js");
+    const { screenshot } = await camera;
     const png = await screenshot(region);
     return png ? { rect, png } : "too-large";
   } catch (error) {

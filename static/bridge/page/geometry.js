@@ -1,5 +1,7 @@
 // Boxes, in CSS pixels of the previewed page's viewport unless they say otherwise.
 
+import { lineage } from "./tree.js";
+
 /** @import { Box, CaptureRect, View } from "../envelopes.js" */
 
 /** @param {Element} element */
@@ -56,9 +58,23 @@ export function intersection(a, b) {
   return width > 0 && height > 0 ? { x, y, width, height } : null;
 }
 
+/** What the viewport and an element's scrolling ancestors leave of a box. @param {Box} box @param {Element} [element] */
+export function visiblePart(box, element) {
+  let part = intersection({ ...box, width: box.width || 1, height: box.height || 1 }, viewport());
+  let position = "static";
+  for (const ancestor of lineage(element ?? null)) {
+    const style = getComputedStyle(ancestor);
+    const escapes = position === "fixed" || (position === "absolute" && style.position === "static");
+    if (!part || ancestor.matches("html, body") || (escapes && ancestor.localName !== "iframe")) continue;
+    if (style.overflow !== "visible" && ancestor.clientWidth) part = intersection(part, boxOf(ancestor));
+    position = style.position;
+  }
+  return part;
+}
+
 /** The viewport without its scroll bars. @returns {Box} */
-export function viewport() {
-  const { clientWidth, clientHeight } = document.scrollingElement ?? document.documentElement;
+export function viewport(owner = document) {
+  const { clientWidth, clientHeight } = owner.scrollingElement ?? owner.documentElement;
   return { x: 0, y: 0, width: clientWidth, height: clientHeight };
 }
 

@@ -4,21 +4,32 @@ import { documentOf } from "./tree.js";
 
 /** @typedef {{text: string, nodes: Text[], starts: number[]}} Flat */
 
-const UNREAD = "script, style, noscript, textarea, title";
-
-/** @param {Node} root @returns {Flat} */
-export function flatten(root) {
-  /** @type {Flat} */
-  const flat = { text: "", nodes: [], starts: [] };
-  const walker = document.createTreeWalker(root, NodeFilter.SHOW_TEXT);
-  while (walker.nextNode()) {
-    const node = /** @type {Text} */ (walker.currentNode);
-    if (node.parentElement?.matches(UNREAD)) continue;
-    flat.nodes.push(node);
-    flat.starts.push(flat.text.length);
-    flat.text += node.data;
+/** The rendered text, with a line break wherever a block starts or ends. @param {Node} root @param {Flat} flat */
+export function flatten(root, flat = { text: "", nodes: [], starts: [] }) {
+  for (const node of /** @type {Iterable<any>} */ (root.childNodes)) {
+    if (node.nodeType === Node.TEXT_NODE) {
+      flat.nodes.push(node);
+      flat.starts.push(flat.text.length);
+      flat.text += node.data;
+    } else if (node.nodeType === Node.ELEMENT_NODE) flattenElement(node, flat);
   }
   return flat;
+}
+
+/** @param {Element} element @param {Flat} flat */
+function flattenElement(element, flat) {
+  const { display } = getComputedStyle(element);
+  if (display === "none" || element.matches("textarea, noscript")) return;
+  const breaks = element.localName === "br" || !/^(?:inline|contents|ruby)/.test(display);
+  if (breaks) endLine(flat);
+  flatten(element, flat);
+  if (breaks) endLine(flat);
+}
+
+/** @param {Flat} flat */
+function endLine(flat) {
+  const last = flat.nodes.length - 1;
+  if (last >= 0 && flat.text.length === flat.starts[last] + flat.nodes[last].length) flat.text += "\n";
 }
 
 /** Where a range's text starts and ends. @param {Flat} flat @param {Range} range */

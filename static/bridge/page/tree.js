@@ -23,8 +23,8 @@ export function allRoots(root = document) {
 }
 
 /** @param {string} selector */
-export function queryAll(selector) {
-  return allRoots().flatMap((root) => [...root.querySelectorAll(selector)]);
+export function queryAll(selector, owner = document) {
+  return allRoots(owner).flatMap((root) => [...root.querySelectorAll(selector)]);
 }
 
 /**

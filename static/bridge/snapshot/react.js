@@ -1,4 +1,71 @@
-export async function reactSource(/** @type {any} */ fiber) {
-  const source = fiber._debugSource;
-  return source && { file: source.fileName, line: source.lineNumber };
+// Where React made an element. Its positions are in compiled code, so each is mapped and then checked.
+import { compiledModule, currentLine, workspacePath } from "./sourcemap.js";
+
+/** @import { Source } from "../envelopes.js" */
+
+const LIBRARY = /node_modules/;
+const FRAME = /(https?:\/\/.*):(\d+):(\d+)\)?$/;
+
+/**
+ * What a library rendered is traced to where the app used that library.
+ * @param {any} fiber @returns {Promise<Source | undefined>}
+ */
+export async function reactSource(fiber) {
+  for (; fiber; fiber = fiber._debugOwner) {
+    // Past its limit of elements, React gives all of them one meaningless stack.
+    if (fiber._debugStack?.stack.includes("UnknownOwner")) return;
+    const found = await (fiber._debugSource ? fromDebugSource(fiber) : fromDebugStack(fiber));
+    if (found && !LIBRARY.test(found.file)) return { ...found, component: nameOf(fiber._debugOwner) };
+  }
+}
+
+/** React 18. Some Vite plugins add lines above the code before these numbers are taken. @param {any} fiber */
+async function fromDebugSource(fiber) {
+  const { fileName: file, lineNumber, columnNumber } = fiber._debugSource;
+  const compiled = await servedModule(file);
+  if (!compiled) return { file, line: lineNumber };
+  const numbers = compiled.code.search(
+    new RegExp(`lineNumber: ${lineNumber},\\s*columnNumber: ${columnNumber}\\b`),
+  );
+  const before = compiled.code.slice(0, Math.max(0, numbers)).split("\n");
+  const mapped = compiled.original(before.length, before[before.length - 1].length);
+  const claimed = { line: lineNumber, column: columnNumber - 1, lines: compiled.sourceLines };
+  const position = [mapped, claimed].find((each) => each && opensTag(each, fiber));
+  return { file, line: position?.line };
+}
+
+/** Only Vite serves a module by its absolute path. @param {string} file */
+async function servedModule(file) {
+  if (!document.querySelector('script[src$="/@vite/client"]')) return;
+  return compiledModule(new URL(`/@fs/${file.replace(/^\//, "")}`, location.href).href, "no-store").catch(
+    () => undefined,
+  );
+}
+
+/** React 19. The stack's first frame is the JSX runtime and its second the caller. @param {any} fiber */
+async function fromDebugStack(fiber) {
+  const frames = String(fiber._debugStack?.stack)
+    .split("\n")
+    .filter((line) => /^\s+at |@/.test(line));
+  const [, url, line, column] = frames[1]?.match(FRAME) ?? [];
+  if (!url || LIBRARY.test(url)) return;
+  // An element keeps its first stack through hot updates, so the code that ran then is wanted.
+  const position = (await compiledModule(url, "force-cache"))?.original(Number(line), Number(column) - 1);
+  if (!position) return { file: workspacePath(url) };
+  return {
+    file: workspacePath(position.source),
+    line: opensTag(position, fiber) ? await currentLine(url, position) : undefined,
+  };
+}
+
+/** @param {{line: number, column: number, lines?: string[]}} position @param {any} fiber */
+function opensTag({ line, column, lines }, { type }) {
+  const tag = lines?.[line - 1]?.slice(column).match(/^<([\w.:-]+)/)?.[1];
+  return Boolean(tag) && (typeof type !== "string" || tag === type || /[A-Z.]/.test(String(tag)));
+}
+
+/** @param {any} owner A fiber, or the record of a server component. @returns {string | undefined} */
+function nameOf(owner) {
+  const type = owner?.type ?? owner;
+  return type?.displayName || type?.name || type?.render?.name;
 }

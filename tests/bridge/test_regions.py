@@ -1,0 +1,129 @@
+import pytest
+from playwright.sync_api import expect
+
+from tests.bridge.fidelity import CASES, photograph, score
+
+RED = "<body style='margin:0;height:3000px;background:red'>"
+NOISE = """<canvas id=noise width=400 height=400></canvas><script>
+const pixels = new ImageData(400, 400);
+pixels.data.forEach((_, index) => (pixels.data[index] = Math.random() * 256));
+noise.getContext("2d").putImageData(pixels, 0, 0);
+</script>"""
+
+
+def shoot(preview, start=(10, 10), end=(410, 410)):
+    preview.start("screenshot")
+    preview.drag(start, end)
+    return preview.next("capture")
+
+
+def box(capture):
+    return [capture["capture_rect"][key] for key in ("x", "y", "width", "height")]
+
+
+@pytest.mark.parametrize("case", CASES)
+def test_a_screenshot_is_what_the_browser_showed(preview, case):
+    assert score(*photograph(preview, case)) >= 95
+
+
+@pytest.mark.browser_context_args(device_scale_factor=2)
+@pytest.mark.parametrize("case", ["tailwind", "sticky-dialog"])
+def test_a_screenshot_keeps_a_dense_screens_pixels(preview, case):
+    truth, taken = photograph(preview, case)
+    assert taken.size == (1520, 960)
+    assert score(truth, taken) >= 95
+
+
+def test_a_drag_in_any_direction_gives_the_region_without_the_bridges_own_drawing(preview):
+    preview.show(RED)
+    preview.frame.evaluate("scrollTo(0, 500)")
+    marked = {
+        "id": "a",
+        "number": 1,
+        "kind": "element",
+        "element_snapshot": {"tag": "body", "selector": "body"},
+    }
+    preview.call("project", [marked])
+    capture = shoot(preview, (300, 200), (100, 50))
+    assert preview.image().convert("RGB").getcolors() == [(200 * 150, (255, 0, 0))]
+    assert box(capture) == [100, 50, 200, 150]
+    assert (capture["capture_rect"]["document_y"], capture["width"], capture["height"]) == (550, 200, 150)
+    preview.next("rendering")
+
+
+@pytest.mark.browser_context_args(has_touch=True)
+def test_a_finger_drags_a_region_and_afterwards_scrolls_again(preview):
+    preview.show(f"{RED}<div style='height:500px;overflow:auto'><p style=height:900px></div>")
+    preview.start("screenshot")
+    preview.swipe((300, 400), (100, 100))
+    assert box(preview.next("capture")) == [100, 100, 200, 300]
+    preview.swipe((300, 400), (300, 100))
+    preview.frame.wait_for_function("document.querySelector('div').scrollTop > 0")
+
+
+def test_arrows_move_the_region_and_with_shift_resize_it(preview):
+    preview.show(RED)
+    preview.start("screenshot")
+    preview.press("ArrowRight", "ArrowUp", "Shift+ArrowLeft", "Shift+ArrowDown", "Enter")
+    assert box(preview.next("capture")) == [216, 134, 384, 316]
+
+
+def test_a_click_is_too_small_and_the_mode_goes_on(preview):
+    preview.show(RED)
+    preview.start("screenshot")
+    preview.page.mouse.click(50, 50)
+    preview.next("failed", reason="region-too-small")
+    preview.drag((50, 50), (90, 630))
+    assert box(preview.next("capture")) == [50, 50, 40, 550]
+
+
+@pytest.mark.parametrize(
+    "opener",
+    ["menu.showPopover()", "ask.append(menu); ask.showModal(); menu.showPopover()"],
+    ids=["alone", "in a dialog"],
+)
+def test_dragging_around_a_popover_leaves_it_open_and_in_the_picture(preview, opener):
+    preview.show(
+        "<dialog id=ask closedby=any></dialog><p id=menu popover style='padding:50px;background:blue'>"
+    )
+    preview.frame.evaluate(opener)
+    shoot(preview, (200, 100), (600, 500))
+    assert preview.image().convert("RGB").getpixel((200, 200)) == (0, 0, 255)
+    expect(preview.frame.locator("#menu")).to_be_visible()
+
+
+def test_a_revealed_password_is_not_in_the_picture(preview):
+    preview.show("<input name=password style=font-size:40px>")
+    pictures = []
+    for password in ("hunter2", "letmein", ""):
+        preview.frame.locator("input").evaluate("(input, value) => (input.value = value)", password)
+        shoot(preview, (400, 100), (0, 0))
+        pictures.append(preview.image().tobytes())
+    assert pictures[0] == pictures[1] != pictures[2]
+
+
+def test_an_image_that_another_origin_withholds_is_hatched(preview):
+    preview.show(f"<img src={preview.workbench.origin}/tile.svg width=500>")
+    capture = shoot(preview)
+    assert preview.image().convert("RGB").getpixel((99, 99))[0] in range(0xCC, 0xDE)
+    assert capture["diagnostics"] == []
+
+
+def test_a_picture_is_made_smaller_to_fit_the_limits(preview):
+    preview.show(NOISE, screenshot_pixels=10_000)
+    assert shoot(preview)["width"] == 100
+    preview.show(NOISE, screenshot_bytes=200_000)
+    assert shoot(preview)["width"] < 400
+    preview.show(NOISE, screenshot_bytes=500)
+    preview.start("screenshot")
+    preview.drag((10, 10), (410, 410))
+    preview.next("failed", reason="too-large")
+
+
+def test_a_rendering_that_fails_says_so(preview):
+    preview.site.headers["Content-Security-Policy"] = "img-src 'none'"
+    preview.show("Words")
+    preview.start("screenshot")
+    preview.drag((10, 10), (200, 200))
+    preview.next("failed", reason="render-failed")
+    assert preview.seen("capture") == []
