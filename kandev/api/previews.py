@@ -1,0 +1,25 @@
+from flask import Blueprint, request
+from flask.typing import ResponseReturnValue
+
+from kandev.core.requests import body
+from kandev.previews import registry
+from kandev.tasks import get_task
+
+blueprint = Blueprint("previews", __name__, url_prefix="/tasks/<task_id>")
+
+
+@blueprint.get("/previews")
+def index(task_id: str) -> ResponseReturnValue:
+    previews = registry.previews_of(get_task(task_id).id)
+    return {"previews": [registry.public(preview, request.host) for preview in previews]}
+
+
+@blueprint.post("/previews")
+def create(task_id: str) -> ResponseReturnValue:
+    return registry.public(registry.open_preview(task_id, body(registry.NewPreview)), request.host), 201
+
+
+@blueprint.delete("/previews/<preview_id>")
+def delete(task_id: str, preview_id: str) -> ResponseReturnValue:
+    registry.close_preview(task_id, preview_id)
+    return "", 204

@@ -1,0 +1,93 @@
+"""Translates headers, so that the app sees a visitor on its own origin and the browser stays on ours."""
+
+import re
+from collections.abc import Iterator
+
+from multidict import CIMultiDict, CIMultiDictProxy
+
+from kandev.previews.addresses import port_of
+from kandev.previews.serving import cookies, policy
+from kandev.previews.serving.visits import PageVisit
+
+_HOP_BY_HOP = {
+    "connection",
+    "keep-alive",
+    "proxy-connection",
+    "te",
+    "trailer",
+    "transfer-encoding",
+    "upgrade",
+}
+_NOT_FOR_APP = _HOP_BY_HOP | {"host", "expect", "forwarded", "proxy-authorization", "x-kandev-secret"}
+# The last two would apply to the whole host name, and so to Kandev.
+_NOT_FOR_BROWSER = _HOP_BY_HOP | {"x-frame-options", "strict-transport-security", "alt-svc"}
+_HOLD_ADDRESSES = {
+    "location",
+    "content-location",
+    "refresh",
+    "link",
+    "access-control-allow-origin",
+    "hx-redirect",
+    "hx-location",
+    "x-inertia-location",
+    "x-action-redirect",
+}
+
+
+def for_app(visit: PageVisit, target: str) -> CIMultiDict[str]:
+    headers: CIMultiDict[str] = CIMultiDict()
+    for name, value in _except(visit.request.headers, _NOT_FOR_APP):
+        match name.lower():
+            case "cookie":
+                value = cookies.for_app(value)
+            case "authorization" if visit.bears_token:
+                value = ""
+            case "origin" | "referer" if f"{value}/".startswith(f"{visit.origin}/"):
+                value = target + value.removeprefix(visit.origin)
+            case key if key.startswith(("x-forwarded-", "sec-websocket-")):
+                value = ""
+        if value:
+            headers.add(name, value)
+    return headers
+
+
+def for_browser(visit: PageVisit, target: str, from_app: CIMultiDictProxy[str]) -> CIMultiDict[str]:
+    headers: CIMultiDict[str] = CIMultiDict()
+    for name, value in _except(from_app, _NOT_FOR_BROWSER):
+        if translated := _translated(visit, target, name.lower(), value):
+            headers.add(name, translated)
+    headers.extend(visit.own_headers())
+    return headers
+
+
+def _except(headers: CIMultiDictProxy[str], dropped: set[str]) -> Iterator[tuple[str, str]]:
+    for name, value in headers.items():
+        if name.lower() not in dropped:
+            yield name, value if value.isascii() else _as_utf8(value)
+
+
+def _as_utf8(value: str) -> str:
+    """aiohttp writes only UTF-8, so bytes that are not become the Latin-1 that they most likely were."""
+    return re.sub("[\udc80-\udcff]", lambda byte: chr(ord(byte[0]) - 0xDC00), value)
+
+
+def _translated(visit: PageVisit, target: str, name: str, value: str) -> str | None:
+    match name:
+        case "set-cookie":
+            return cookies.for_browser(value)
+        case "content-security-policy" | "content-security-policy-report-only":
+            return policy.relaxed(value, visit)
+        case "clear-site-data":
+            # Clearing cookies would log the browser out of Kandev.
+            kinds = re.findall(r'"[^"]*"', value.replace('"*"', '"cache", "storage"'))
+            return ", ".join(kind for kind in kinds if kind != '"cookies"')
+        case "referrer-policy" if value == "no-referrer":
+            # It tells other sites as little, and lets the guard see where a form came from.
+            return "same-origin"
+    return _on_own_origin(value, target, visit.origin) if name in _HOLD_ADDRESSES else value
+
+
+def _on_own_origin(value: str, target: str, origin: str) -> str:
+    """An app may call itself by any loopback name."""
+    aliases = rf"(?:https?:)?//(?:localhost|127\.0\.0\.1|0\.0\.0\.0|\[::1?\]):{port_of(target)}"
+    return re.sub(rf"(?:\A|(?<=[<\s])|(?<=url=))(?:{re.escape(target)}|{aliases})(?![\w.:@-])", origin, value)

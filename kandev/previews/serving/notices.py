@@ -1,0 +1,32 @@
+"""The pages that a listener writes itself."""
+
+import time
+
+from aiohttp import web
+from flask import render_template
+
+from kandev.core.errors import KandevError, Unauthorized
+from kandev.previews.serving.visits import PageVisit
+
+WAITING_HEADER = "Kandev-Waiting"
+
+
+def refusal(visit: PageVisit, error: KandevError) -> web.Response:
+    if not visit.navigates:
+        return web.json_response(error.body(), status=error.status, headers={"Cache-Control": "no-store"})
+    logged_out = isinstance(error, Unauthorized)
+    return _page(visit, "refused", error.status, error=error, logged_out=logged_out, read_at=time.time_ns())
+
+
+def waiting(visit: PageVisit, refused: bool) -> web.Response:
+    """`refused` is a port on which nothing listens, as against a server that gave no proper answer."""
+    response = _page(visit, "waiting", 502, refused=refused)
+    response.headers[WAITING_HEADER] = "1"
+    return response
+
+
+def _page(visit: PageVisit, name: str, status: int, **values: object) -> web.Response:
+    headers = visit.own_headers()
+    headers["Cache-Control"] = "no-store"
+    html = render_template(f"previews/{name}.html", visit=visit, **values)
+    return web.Response(text=html, status=status, content_type="text/html", headers=headers)

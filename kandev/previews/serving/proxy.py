@@ -1,0 +1,133 @@
+"""Passes requests to an app on loopback, and its answers back with the bridge in their pages."""
+
+import socket
+from collections.abc import AsyncIterator, Callable
+from functools import partial
+
+import aiohttp
+from aiohttp import compression_utils, web
+from aiohttp.abc import AbstractResolver, ResolveResult
+from multidict import CIMultiDict
+from yarl import URL
+
+from kandev.core.schemas import KIB, MIB
+from kandev.previews.serving import headers, injection, notices, sockets
+from kandev.previews.serving.visits import PageVisit
+
+MAX_HEADER_BYTES = 128 * KIB
+_WITHOUT_WHOLE_BODY = (204, 205, 206, 304)
+_DECOMPRESSORS: dict[str, Callable[[], compression_utils.DecompressionBaseHandler]] = {
+    "gzip": partial(compression_utils.ZLibDecompressor, "gzip"),
+    "deflate": compression_utils.ZLibDecompressor,
+    "br": compression_utils.BrotliDecompressor,
+    "zstd": compression_utils.ZSTDDecompressor,
+}
+
+
+class Proxy:
+    def __init__(self, target: str):
+        self._target = target
+        self._client = aiohttp.ClientSession(
+            # Development certificates are self-signed. Idle connections go before the app would drop them.
+            connector=aiohttp.TCPConnector(resolver=_Loopback(), ssl=False, limit=0, keepalive_timeout=1),
+            cookie_jar=aiohttp.DummyCookieJar(),
+            timeout=aiohttp.ClientTimeout(),
+            auto_decompress=False,
+            skip_auto_headers=("Accept", "Accept-Encoding", "Content-Type", "User-Agent"),
+            read_bufsize=MIB,
+            max_line_size=MAX_HEADER_BYTES,
+            max_field_size=MAX_HEADER_BYTES,
+        )
+
+    async def close(self) -> None:
+        await self._client.close()
+
+    async def answer(self, visit: PageVisit) -> web.StreamResponse:
+        request = visit.request
+        url = URL(self._target + request.raw_path, encoded=True)
+        sent = headers.for_app(visit, self._target)
+        try:
+            if request.headers.get("Upgrade", "").lower() == "websocket":
+                return await sockets.relay(request, self._client, url, sent)
+            if request.headers.get("Expect", "").lower() == "100-continue":
+                await request.writer.write(b"HTTP/1.1 100 Continue\r\n\r\n")
+            body = request.content if request.body_exists else None
+            answer = await self._client.request(
+                request.method, url, headers=sent, data=body, allow_redirects=False
+            )
+        except aiohttp.ClientError as error:
+            unreachable = isinstance(error, aiohttp.ClientConnectorError)
+            return notices.waiting(
+                visit, refused=unreachable and not isinstance(error, aiohttp.ClientSSLError)
+            )
+        async with answer:
+            return await self._pass_back(visit, answer)
+
+    async def _pass_back(self, visit: PageVisit, answer: aiohttp.ClientResponse) -> web.StreamResponse:
+        passed = headers.for_browser(visit, self._target, answer.headers)
+        if _is_page(answer):
+            chunks = _page_with_bridge(visit, answer, passed)
+        elif answer.content.is_eof() and "Content-Length" in passed and answer.method != "HEAD":
+            # Most of a page's modules have arrived whole by now, and so leave in one write.
+            return web.Response(status=answer.status, headers=passed, body=answer.content.read_nowait())
+        else:
+            chunks = answer.content.iter_any()
+        return await _stream(visit.request, web.StreamResponse(status=answer.status, headers=passed), chunks)
+
+
+def _is_page(answer: aiohttp.ClientResponse) -> bool:
+    headers = answer.headers
+    return (
+        headers.get("Content-Type", "").lower().startswith("text/html")
+        and answer.status not in _WITHOUT_WHOLE_BODY
+        and headers.get("Content-Encoding", "identity").lower() in ("identity", *_DECOMPRESSORS)
+        and not headers.get("Content-Disposition", "").lower().startswith("attachment")
+    )
+
+
+def _page_with_bridge(
+    visit: PageVisit, answer: aiohttp.ClientResponse, passed: CIMultiDict[str]
+) -> AsyncIterator[bytes]:
+    """Also takes from `passed` what no longer describes the body."""
+    for name in ("Content-Length", "Content-Encoding", "Accept-Ranges"):
+        passed.popall(name, None)
+    if passed.get("ETag", "").startswith('"'):
+        passed["ETag"] = f"W/{passed['ETag']}"
+    policy = ", ".join(answer.headers.getall("Content-Security-Policy", []))
+    return injection.into_stream(_decompressed(answer), visit, answer.charset, policy)
+
+
+async def _decompressed(answer: aiohttp.ClientResponse) -> AsyncIterator[bytes]:
+    make = _DECOMPRESSORS.get(answer.headers.get("Content-Encoding", "").lower())
+    decompressor = make() if make else None
+    async for chunk in answer.content.iter_any():
+        yield decompressor.decompress_sync(chunk) if decompressor else chunk
+
+
+async def _stream(
+    request: web.BaseRequest, response: web.StreamResponse, chunks: AsyncIterator[bytes]
+) -> web.StreamResponse:
+    await response.prepare(request)
+    try:
+        if request.method != "HEAD":
+            async for chunk in chunks:
+                await response.write(chunk)
+    except aiohttp.ClientError:
+        # Ending the answer properly would pass half a file off as the whole.
+        if request.transport:
+            request.transport.close()
+    return response
+
+
+class _Loopback(AbstractResolver):
+    """No name leads off this machine, and `localhost` is tried on both of its addresses."""
+
+    async def resolve(self, host: str, port: int = 0, family: int = 0) -> list[ResolveResult]:
+        addresses = {"127.0.0.1": socket.AF_INET, "::1": socket.AF_INET6}
+        return [
+            ResolveResult(hostname=host, host=address, port=port, family=kind, proto=0, flags=0)
+            for address, kind in addresses.items()
+        ]
+
+    async def close(self) -> None:
+        pass

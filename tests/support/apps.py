@@ -1,0 +1,85 @@
+"""The sample apps of tests/apps, each copied into the workspace and run by its own dev server."""
+
+import os
+import shutil
+import signal
+import socket
+import subprocess
+from contextlib import suppress
+from pathlib import Path
+
+import pytest
+
+from tests.support.client import eventually
+
+APPS = Path(__file__).parents[1] / "apps"
+PACKAGES = Path(__file__).parents[2] / "node_modules"
+QUIET = {"NEXT_TELEMETRY_DISABLED": "1", "ASTRO_TELEMETRY_DISABLED": "1", "DO_NOT_TRACK": "1"}
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
+
+
+def is_listening(port):
+    with suppress(OSError), socket.create_connection(("localhost", port)):
+        return True
+    return False
+
+
+def copy_app(name, workspace, packages=PACKAGES):
+    shutil.copytree(APPS / name, workspace, dirs_exist_ok=True)
+    if (workspace / "package.json").exists():
+        (workspace / "node_modules").symlink_to(packages)
+
+
+class App:
+    """A dev server. `{port}` in its command is its port, which it keeps when it starts again."""
+
+    def __init__(self, command, folder):
+        self.port = free_port()
+        self.url = f"http://localhost:{self.port}"
+        self._command = [part.format(port=self.port) for part in command]
+        self._folder = folder
+
+    def start(self):
+        self._process = subprocess.Popen(
+            self._command,
+            cwd=self._folder,
+            env=os.environ | QUIET,
+            stdin=subprocess.PIPE,
+            start_new_session=True,
+        )
+        eventually(lambda: self._process.poll() is not None or is_listening(self.port), 90)
+        assert self._process.poll() is None, f"{self._command} ended"
+
+    def stop(self):
+        if self._process.returncode is None:
+            os.killpg(self._process.pid, signal.SIGKILL)
+            self._process.communicate()
+
+
+@pytest.fixture
+def run_app(workspace):
+    """`run_app(*command)` starts a server in the workspace and returns its `App`."""
+    apps = []
+
+    def run(*command):
+        apps.append(App(command, workspace))
+        apps[-1].start()
+        return apps[-1]
+
+    yield run
+    for app in apps:
+        app.stop()
+
+
+VITE = ("node_modules/.bin/vite", "--port", "{port}", "--strictPort")
+
+
+@pytest.fixture
+def vite_react(workspace, run_app):
+    """The URL of a running shop with the routes `/` and `/cart`."""
+    copy_app("vite-react", workspace)
+    return run_app(*VITE).url
