@@ -1,0 +1,83 @@
+"""The GitHub token: from the settings page, else the environment, else the `gh` program."""
+
+import os
+import subprocess
+from dataclasses import dataclass, field
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from flask_babel import gettext as _
+
+from kandev.core.errors import KandevError
+from kandev.core.settings import settings, write_private
+
+STORED = "settings"
+_GH_SECONDS = 5
+
+
+class CredentialMissing(KandevError):
+    code, status = "github_credential_missing", 412
+
+
+@dataclass(frozen=True)
+class Credential:
+    token: str = field(repr=False)
+    # `STORED`, a variable's name, or "gh".
+    source: str
+
+
+def require() -> Credential:
+    if credential := find():
+        return credential
+    raise CredentialMissing(
+        _(
+            "Kandev has no GitHub token. Save one on the GitHub settings page, "
+            "set GH_TOKEN or run `gh auth login`."
+        ),
+        details={"settings_url": "/settings/github"},
+    )
+
+
+def find() -> Credential | None:
+    if token := stored_token():
+        return Credential(token, STORED)
+    for name in ("GH_TOKEN", "GITHUB_TOKEN"):
+        if token := os.environ.get(name, "").strip():
+            return Credential(token, name)
+    return Credential(token, "gh") if (token := _token_of_gh()) else None
+
+
+def stored_token() -> str:
+    try:
+        return _path().read_text(encoding="utf-8-sig", errors="replace").strip()
+    except FileNotFoundError:
+        return ""
+
+
+def _token_of_gh() -> str:
+    # Naming the host keeps a github.com login from being sent to another server.
+    host = urlsplit(settings().github_api_url).netloc.removeprefix("api.")
+    try:
+        answer = subprocess.run(
+            ["gh", "auth", "token"],
+            env=os.environ | {"GH_HOST": host},
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            timeout=_GH_SECONDS,
+            check=True,
+        )
+    except (OSError, subprocess.SubprocessError):
+        return ""
+    return answer.stdout.decode(errors="replace").strip()
+
+
+def store(token: str) -> None:
+    write_private(_path(), token)
+
+
+def forget() -> None:
+    _path().unlink(missing_ok=True)
+
+
+def _path() -> Path:
+    return settings().home / "github-token"

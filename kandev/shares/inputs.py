@@ -1,0 +1,57 @@
+"""What a snapshot is built from. None of it needs a database or an app."""
+
+from collections.abc import Callable, Sequence
+from datetime import datetime
+from typing import Annotated, Any
+
+import msgspec
+
+from kandev.shares.snapshot import SessionFacts
+
+Phrase = Annotated[str, msgspec.Meta(max_length=1000)]
+
+
+class Picture(msgspec.Struct):
+    id: str
+    media_type: str
+    # Called only for a picture that the user has ticked.
+    read: Callable[[], bytes]
+
+
+class Line(msgspec.Struct):
+    """A message of the transcript, with the `role`, `type` and `data` of a stored one."""
+
+    # Names the line in `Choices`, so it must not change as the conversation grows.
+    number: int
+    role: str
+    type: str
+    content: str
+    data: dict[str, Any] | None
+    created_at: datetime
+    pictures: Sequence[Picture] = ()
+
+
+class Conversation(msgspec.Struct):
+    title: str
+    session: SessionFacts
+    lines: Sequence[Line]
+
+
+class Surroundings(msgspec.Struct):
+    """What is private about the machine on which the conversation took place."""
+
+    roots: Sequence[str] = ()
+    home: str | None = None
+    secrets: frozenset[str] = frozenset()
+
+
+class Choices(msgspec.Struct, forbid_unknown_fields=True):
+    """What the user changes about the default snapshot."""
+
+    # Redacted wherever they stand, in any case.
+    phrases: Annotated[frozenset[Phrase], msgspec.Meta(max_length=200)] = frozenset()
+    # Numbers of lines to leave out.
+    omit: frozenset[int] = frozenset()
+    # Keys of captures to put in.
+    include: frozenset[str] = frozenset()
+    short_output: bool = False

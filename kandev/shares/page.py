@@ -1,0 +1,106 @@
+"""share.html: one file that runs no script and makes no request."""
+
+import hashlib
+import re
+from base64 import b64encode
+from functools import cache
+
+import jinja2
+from flask_babel import get_translations
+from markupsafe import Markup
+
+from kandev import rendering
+from kandev.core.settings import ROOT
+from kandev.shares.snapshot import DiffBlock, Message, Snapshot, TextBlock, ToolCallBlock
+
+_STYLES = (
+    "static/css/tokens.css",
+    "static/css/base.css",
+    "static/css/blocks.css",
+    "static/css/snapshot.css",
+    "templates/shares/page.css",
+)
+_OUTLINE_CHARS = 120
+
+
+def render(snapshot: Snapshot) -> str:
+    blocks = [block for message in snapshot.messages for block in message.blocks]
+    template = _environment().get_template("shares/page.html")
+    return template.render(
+        snapshot=snapshot,
+        outline=_outline(snapshot),
+        tool_calls=sum(isinstance(block, ToolCallBlock) for block in blocks),
+        changed_files=len({block.path for block in blocks if isinstance(block, DiffBlock)}),
+        styles=_styles(),
+        policy=policy(),
+    )
+
+
+@cache
+def policy() -> str:
+    digest = b64encode(hashlib.sha256(_styles().encode()).digest()).decode()
+    return (
+        f"default-src 'none'; style-src 'sha256-{digest}'; img-src data:; base-uri 'none'; form-action 'none'"
+    )
+
+
+@cache
+def _styles() -> Markup:
+    return Markup(re.sub(r"(?s)/\*.*?\*/|(?<=\n)\s+", "", "".join(map(_read, _STYLES))))
+
+
+def _outline(snapshot: Snapshot) -> dict[int, str]:
+    """The start of each prompt, by its message's number."""
+    numbered = enumerate(snapshot.messages, 1)
+    return {number: _opening_words(message) for number, message in numbered if message.role == "user"}
+
+
+def _opening_words(prompt: Message) -> str:
+    texts = (
+        block.feedback.comment if block.feedback else block.text
+        for block in prompt.blocks
+        if isinstance(block, TextBlock)
+    )
+    words = re.sub(r"(?m)^[#>]+ |`+|\*\*", "", next(texts, "")[: 4 * _OUTLINE_CHARS]).split()
+    return " ".join(words)[:_OUTLINE_CHARS]
+
+
+@cache
+def _environment() -> jinja2.Environment:
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(ROOT / "templates"),
+        extensions=["jinja2.ext.i18n"],
+        autoescape=True,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.install_gettext_callables(  # type: ignore[attr-defined]
+        lambda text: get_translations().gettext(text),
+        lambda one, many, count: get_translations().ngettext(one, many, count),
+        newstyle=True,
+    )
+    environment.policies["json.dumps_kwargs"] = {}
+    environment.filters["markdown"] = rendering.markdown
+    logo = Markup(_read("static/logo.svg").strip())
+    environment.globals |= {
+        "diff_lines": rendering.diff_lines,
+        "icon": _icon,
+        "icons": _icons(),
+        "logo": logo,
+    }
+    return environment
+
+
+def _icon(name: str) -> Markup:
+    return Markup(f'<svg class="icon" aria-hidden="true"><use href="#{name}"/></svg>')
+
+
+def _icons() -> Markup:
+    """The symbols that the page's templates name, from the app's sprite."""
+    templates = _read("templates/shares/page.html") + _read("templates/shares/_blocks.html")
+    symbols = re.finditer(r'<symbol id="(.+?)".*</symbol>', _read("static/vendor/lucide/icons.svg"))
+    return Markup("".join(symbol[0] for symbol in symbols if f'icon("{symbol[1]}")' in templates))
+
+
+def _read(path: str) -> str:
+    return (ROOT / path).read_text(encoding="utf-8")

@@ -1,0 +1,72 @@
+"""README.md, which GitHub shows on the gist's own page: the prose, and a line for each tool call."""
+
+import re
+from collections.abc import Iterator
+from functools import cache
+from typing import TYPE_CHECKING
+
+from flask_babel import gettext as _
+
+from kandev.shares.snapshot import Message, Snapshot, TextBlock, ToolCallBlock
+
+if TYPE_CHECKING:
+    from markdown_it import MarkdownIt
+
+# Code spans stay as they are; HTML, images and link definitions must show as the text that they are.
+_CODE_OR_MARKUP = re.compile(r"(\\[!-~]|(?<!`)(`++)[^`|]++\2(?!`))|(?<=!)\[|(?<=\]):|[<`]")
+_MARKUP = re.compile(r"<|!\[|\]:")
+_MAX_TITLE_CHARS = 200
+
+
+def render(snapshot: Snapshot) -> str:
+    session = snapshot.session
+    facts = filter(None, (session.agent_type, session.model, f"{session.started_at:%Y-%m-%d}"))
+    about = _(
+        "A redacted conversation, shared from Kandev. `share.html` shows it with tool output, diffs and "
+        "images; `snapshot.json` holds it for programs."
+    )
+    parts = [f"# {_literal(snapshot.task.title)}", " · ".join(map(_literal, facts)), about]
+    role = None
+    for message in snapshot.messages:
+        if message.role != role:
+            role = message.role
+            parts.append(f"## {_('User') if role == 'user' else _('Agent')}")
+        parts += _paragraphs(message)
+    return "\n\n".join(parts) + "\n"
+
+
+def _paragraphs(message: Message) -> Iterator[str]:
+    for block in message.blocks:
+        if isinstance(block, TextBlock):
+            # A quotation ends whatever the text leaves open, such as a fence.
+            yield "\n".join(f"> {line}" for line in _inert_lines(block.text))
+        elif isinstance(block, ToolCallBlock):
+            yield f"- {_literal((block.title or block.name)[:_MAX_TITLE_CHARS])}"
+
+
+def _inert_lines(markdown: str) -> list[str]:
+    lines = re.split(r"\r\n?|\n", markdown.expandtabs(4))
+    if not _MARKUP.search(markdown):
+        return lines
+    blocks = [
+        token for token in _block_parser().parse("\n".join(lines)) if token.type in ("fence", "code_block")
+    ]
+    code = {number for token in blocks if token.map for number in range(*token.map)}
+    return [
+        line if number in code else _CODE_OR_MARKUP.sub(_escaped, line) for number, line in enumerate(lines)
+    ]
+
+
+def _escaped(match: re.Match[str]) -> str:
+    return match[1] or f"\\{match[0]}"
+
+
+@cache
+def _block_parser() -> "MarkdownIt":
+    from markdown_it import MarkdownIt
+
+    return MarkdownIt("js-default").disable(["inline", "reference"])
+
+
+def _literal(text: str) -> str:
+    return re.sub(r"[\\`*_\[\]<>#&~|]", r"\\\g<0>", " ".join(text.split()))

@@ -1,0 +1,89 @@
+"""The published document. docs/snapshot.schema.json is its contract."""
+
+from datetime import datetime
+from typing import Any, Literal
+
+import msgspec
+
+VERSION = 1
+
+
+class Feedback(msgspec.Struct, omit_defaults=True):
+    comment: str
+    route: str
+    label: str
+    # What was captured from the app, as Markdown.
+    context: str = ""
+
+
+class Image(msgspec.Struct):
+    media_type: str
+    # Base64.
+    data: str
+
+
+class _Block(msgspec.Struct, tag_field="kind", omit_defaults=True):
+    @property
+    def kind(self) -> object:
+        return self.__struct_config__.tag
+
+
+class TextBlock(_Block, tag="text"):
+    text: str
+    feedback: Feedback | None = None
+    image: Image | None = None
+
+
+class ToolCallBlock(_Block, tag="tool_call"):
+    name: str
+    args: dict[str, Any]
+    title: str = ""
+    # The `kind` of a conversation's tool call.
+    action: str = "other"
+    failed: bool = False
+
+
+class ToolResultBlock(_Block, tag="tool_result"):
+    output: str
+    truncated: bool
+
+
+class DiffBlock(_Block, tag="diff"):
+    path: str
+    unified_diff: str
+
+
+Block = TextBlock | ToolCallBlock | ToolResultBlock | DiffBlock
+
+
+class Message(msgspec.Struct):
+    role: Literal["user", "assistant", "system"]
+    ts: datetime
+    blocks: list[Block]
+
+
+class TaskFacts(msgspec.Struct):
+    title: str
+    workflow_step: str | None = None
+
+
+class SessionFacts(msgspec.Struct):
+    agent_type: str
+    model: str | None
+    started_at: datetime
+    completed_at: datetime | None
+    executor_type: str = "local_pc"
+
+
+class Redaction(msgspec.Struct):
+    applied_rules: list[str]
+
+
+class Snapshot(msgspec.Struct):
+    version: int
+    kandev_version: str
+    exported_at: datetime
+    task: TaskFacts
+    session: SessionFacts
+    messages: list[Message]
+    redaction: Redaction

@@ -1,0 +1,62 @@
+"""What was redacted and where, in the user's words."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+
+from flask_babel import gettext as _
+
+from kandev.shares.building import HEADING, Removal, Report
+from kandev.shares.drafts import Capture
+
+_PATHS = "abs-path"
+
+
+@dataclass
+class Group:
+    name: str
+    removals: list[Removal]
+
+
+def groups(report: Report) -> list[Group]:
+    """Paths come last: they are many, and matter least."""
+    by_rule = defaultdict(list)
+    for removal in report.removals:
+        by_rule[removal.rule].append(removal)
+    names = _names()
+    rules = sorted(by_rule, key=lambda rule: (rule == _PATHS, rule))
+    return [Group(names.get(rule, rule), by_rule[rule]) for rule in rules]
+
+
+def places(removals: list[Removal], at_most: int) -> str:
+    distinct = list(dict.fromkeys(map(place, removals)))
+    return ", ".join(distinct[:at_most]) + (", …" if distinct[at_most:] else "")
+
+
+def place(removal: Removal) -> str:
+    return _("Title") if removal.line == HEADING else f"#{removal.line}"
+
+
+def capture_name(capture: Capture) -> str:
+    if capture.feedback is None:
+        return _("Attached image")
+    if capture.is_image:
+        return _("Screenshot of feedback %(number)d", number=capture.feedback)
+    return _("Page details of feedback %(number)d", number=capture.feedback)
+
+
+def _names() -> dict[str, str]:
+    return {
+        _PATHS: _("Local paths"),
+        "env-file": _(".env contents"),
+        "env-vars": _("Environment variables"),
+        "known-value": _("Values of your own secrets"),
+        "phrase": _("Your phrases"),
+        "repeated-secret": _("Repeats of a secret"),
+        "secret-aws": _("AWS keys"),
+        "secret-gho": _("GitHub OAuth tokens"),
+        "secret-ghp": _("GitHub classic tokens"),
+        "secret-github-pat": _("GitHub fine-grained tokens"),
+        "secret-sk": _("API keys (sk-)"),
+        "provider-token": _("Service tokens"),
+        "named-secret": _("Named secrets"),
+    }
