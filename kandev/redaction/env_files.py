@@ -4,8 +4,9 @@ import re
 from fnmatch import fnmatchcase
 
 _SHELL_WORD = re.compile(r"[^\s;|&<>()=:,`{}]+")
-_QUOTING = re.compile(r"""\\[nrt]|["']""")
-_CODE_OBJECTS = re.compile(r"(?:^|[.$!\[])(?:process|meta|deno|bun|os|self|this|ctx|c|context)\??\.env\b")
+_QUOTING = re.compile(r"""\\{0,3}["']""")
+_ESCAPED_BLANK = re.compile(r"\\[nrt]")
+_CODE_OBJECTS = re.compile(r"(?:^|[.$!\[])(?:process|meta|deno|bun|os|self|this|ctx|c|context)[?\\]?\.env\b")
 _USUAL_NAMES = (".env", ".env.local", ".env.production")
 _LONGEST_GLOB = 32
 
@@ -18,8 +19,8 @@ def is_env_file(path: str) -> bool:
 
 def names_env_file(text: str) -> bool:
     """Whether a command, title or argument names such a file, or a glob that is aimed at one."""
-    words = _SHELL_WORD.findall(_QUOTING.sub(lambda match: " " if len(match[0]) > 1 else "", text))
-    return any(_is_env_word(_file_name(word)) for word in words if "." in word or "*" in word)
+    words = _SHELL_WORD.findall(_ESCAPED_BLANK.sub(" ", _QUOTING.sub("", text)).lower())
+    return any(_is_env_word(word) for word in words if "." in word or "*" in word)
 
 
 def _file_name(path: str) -> str:
@@ -27,10 +28,10 @@ def _file_name(path: str) -> str:
 
 
 def _is_env_word(word: str) -> bool:
-    word = word.lstrip("@[").rstrip(".")
     if _CODE_OBJECTS.search(word):
         return False
-    return is_env_file(word.rstrip("]*?!")) or _is_env_glob(word)
+    name = _file_name(word).lstrip("@[").rstrip(".")
+    return is_env_file(name.rstrip("]*?!")) or _is_env_glob(name)
 
 
 def _is_env_glob(word: str) -> bool:

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from kandev.redaction import rules
 from kandev.redaction.batch import Batch
 from kandev.redaction.names import Kind, is_public, kind_of
-from kandev.redaction.values import is_distinctive, is_placeholder, is_secret, looks_generated
+from kandev.redaction.values import is_location, is_placeholder, is_secret, looks_generated
 
 # What tools put before a line: grep's file name, a line number, a diff's sign.
 _MARGIN = re.compile(
@@ -52,8 +52,9 @@ def _is_opaque(value: str) -> bool:
 
 def _secrets_in(entries: list[tuple[str, str]]) -> set[str]:
     named = {value for name, value in entries if _is_named_secret(name, value)}
-    batch = Batch([value for _, value in entries])
-    embedded = {batch.raw[span.start : span.end] for span in rules.find(batch)}
+    batch = Batch([value for _, value in entries if not value.startswith(("/", "~"))])
+    # Whether a token that is merely random counts is for the callers to say.
+    embedded = {batch.raw[span.start : span.end] for span in rules.find_by_keyword(batch)}
     lines = {line.strip() for value in named | embedded if "\n" in value for line in value.splitlines()}
     return {value for value in named | embedded if len(value) >= _SHORTEST} | set(filter(_is_opaque, lines))
 
@@ -62,6 +63,8 @@ def _is_named_secret(name: str, value: str) -> bool:
     kind = kind_of(name)
     if kind is None:
         return False
-    if kind is Kind.PASSWORD:
-        return is_secret(value, kind) or (" " in value and not is_placeholder(value))
-    return is_secret(value, kind) or (is_distinctive(value) and is_secret(value, Kind.CREDENTIAL))
+    if is_secret(value, kind):
+        return True
+    # No value here is code, so plain words count too, if they are long enough to be told apart.
+    chosen = kind in (Kind.PASSWORD, Kind.CREDENTIAL) and len(value) >= 12
+    return chosen and not is_placeholder(value) and not is_location(value)

@@ -3,11 +3,11 @@
 import json
 import re
 from base64 import b64encode
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from html import escape
 from urllib.parse import quote, quote_plus
 
-from ahocorasick_rs import AhoCorasick, Implementation, MatchKind
+from ahocorasick_rs import BytesAhoCorasick, Implementation, MatchKind
 
 from kandev.redaction.batch import Batch, searchable
 from kandev.redaction.spans import Span
@@ -17,12 +17,14 @@ _SHORTEST_ANYWHERE = 6
 _SHORTEST_ENCODED = 8
 
 
-def find_values(batch: Batch, values: Iterable[str], rule: str) -> Iterator[Span]:
-    plain = {searchable(value) for value in values if value.strip()}
-    literals = {form for value in plain for form in (*spellings(value), *_base64_cores(value))}
-    for start, end in find_literals(batch.raw, literals):
+def find_values(batch: Batch, rule_of: Mapping[str, str]) -> Iterator[Span]:
+    """Every occurrence of the mapping's keys, each under the rule that it maps to."""
+    rules = {
+        form: rule for value, rule in rule_of.items() if value.strip() for form in _forms(searchable(value))
+    }
+    for start, end in find_literals(batch, rules):
         if end - start >= _SHORTEST_ANYWHERE or _stands_alone(batch.text, start, end):
-            yield Span(start, end, rule)
+            yield Span(start, end, rules[batch.raw[start:end]])
 
 
 def find_phrases(batch: Batch, phrases: Iterable[str]) -> Iterator[Span]:
@@ -49,18 +51,27 @@ def spellings(value: str) -> set[str]:
     }
 
 
-def find_literals(text: str, literals: set[str]) -> Iterator[tuple[int, int]]:
-    if literals:
-        # The default, a DFA, takes a kilobyte of memory for each byte of a literal.
-        automaton = AhoCorasick(
-            literals, MatchKind.LeftmostLongest, implementation=Implementation.ContiguousNFA
-        )
-        for _, start, end in automaton.find_matches_as_indexes(text):
-            yield start, end
+def find_literals(batch: Batch, literals: Collection[str]) -> Iterator[tuple[int, int]]:
+    if not literals:
+        return
+    # Bytes, because the search for strings first builds a table of every character's offset.
+    data = batch.raw.encode()
+    read = characters = 0
+    for _, start, end in _automaton(literals).find_matches_as_indexes(data):
+        first = characters + len(data[read:start].decode())
+        read, characters = end, first + len(data[start:end].decode())
+        yield first, characters
 
 
-def _base64_cores(value: str) -> Iterator[str]:
-    """The value's own Base64, and what is sure to appear in that of a longer text, at each alignment."""
+def _automaton(literals: Collection[str]) -> BytesAhoCorasick:
+    # A DFA is the faster, but takes up to a kilobyte of memory for each byte of a literal.
+    kind = Implementation.DFA if sum(map(len, literals)) < 20_000 else Implementation.ContiguousNFA
+    return BytesAhoCorasick([literal.encode() for literal in literals], MatchKind.LeftmostLongest, kind)
+
+
+def _forms(value: str) -> Iterator[str]:
+    """The spellings, the value's own Base64, and what is sure to appear in that of a longer text."""
+    yield from spellings(value)
     data = value.encode()
     if len(data) >= _SHORTEST_ENCODED:
         yield b64encode(data).decode()

@@ -26,9 +26,14 @@ _PASSWORD = re.compile(
 )
 _CREDENTIAL = re.compile(
     r"(?:secrets?|tokens?|credentials?|authorization|(?:api|access|secret|private|auth|app|license)keys?)$"
-    r"|^(?:auth|creds?|bearer|jwt|pat|pepper|totp|otp|apisig)$"
+    r"|^(?:auth|creds?|bearer|jwt|tok|pepper|totp|otp|apisig)$"
 )
-_SESSION = re.compile(r"(?:sess(?:ion)?(?:id)?|cookie)$|^(?:sid|sig|signature|salt|hmac|seed|licen[cs]e|sk)$")
+_CHOSEN_SECRET = re.compile(
+    r"(?:jwt|session|client|app|cookie|webhook|signing|shared|api|auth|token)secret$|^secretkey$"
+)
+_SESSION = re.compile(
+    r"(?:sess(?:ion)?(?:id)?|cookie)$|^(?:sid|sig|signature|salt|hmac|seed|licen[cs]e|sk|pat)$"
+)
 _KEY_PURPOSES = word_set(
     """api access secret private priv auth app application license licence master encryption encrypt crypto
     signing sign shared preshared client consumer account subscription service role admin server session jwt
@@ -39,16 +44,17 @@ _VARIANTS = word_set(
     test live local old new current confirm confirmation again primary secondary v default hash"""
 )
 _ABOUT = word_set(
-    """url uri endpoint host port file filename path dir name names id ids arn ref type kind count limit length
-    len size min max ttl expiry expires expiration timeout at field label hint placeholder prompt message error
-    header prefix pattern regex policy provider method mode version algorithm alg format enabled required sock
-    fingerprint digest sha checksum usage env var title description input class selector scope domain user
-    username email address issuer audience"""
+    """url uri endpoint host port file filename path dir name names id ids arn ref type kind count limit
+    length len size min max ttl expiry expires expiration timeout at field label hint placeholder
+    prompt message error header prefix pattern re regex policy provider method mode version algorithm
+    alg format enabled required sock fingerprint digest sha checksum usage env var title description
+    input class selector scope domain user username email address issuer audience"""
 )
 _HARMLESS = word_set(
-    """public pub publishable site page next continuation pagination cursor sync max num total cache idempotency
-    partition sort foreign row object storage translation design color eos bos pad unk sep cls mask cancel
-    cancellation has is show hide use forgot invalid incorrect wrong missing first second last"""
+    """public pub publishable site page next continuation pagination cursor sync max num total cache
+    idempotency partition sort foreign row object storage translation design color eos bos pad unk sep
+    cls mask cancel cancellation has is show hide use forgot invalid incorrect wrong missing first
+    second last recv gpg"""
 )
 
 
@@ -77,6 +83,8 @@ def _words(name: str) -> list[str]:
 def _kind_of_ending(words: list[str], *, shouted: bool) -> Kind | None:
     last, pair = words[-1], "".join(words[-2:])
     if _PASSWORD.search(last) or (last in ("phrase", "word") and _PASSWORD.search(pair)):
+        return Kind.PASSWORD
+    if _CHOSEN_SECRET.search(pair) and (shouted or pair != "secretkey"):
         return Kind.PASSWORD
     if _CREDENTIAL.search(last):
         return Kind.CREDENTIAL

@@ -16,7 +16,7 @@ _SLASH_BEFORE_NAME = re.compile(r"(?:\\?/|\\{1,2}(?![nrt\"'])|%2F)(?=[\w.*@\[({$
 def find_paths(batch: Batch, roots: Sequence[str], home: str | None) -> Iterator[Span]:
     folders = dict.fromkeys(_forms(home or ""), "~")
     folders |= {form: "." for root in roots for form in _forms(root)}
-    for start, end in find_literals(batch.raw, set(folders)):
+    for start, end in find_literals(batch, folders):
         # `/a/proj2` is not under the root `/a/proj`, but it may be under a shorter root or the home folder.
         matching = (form for form in folders if _names_folder(batch.raw, form, start, end))
         if form := max(matching, key=len, default=""):
@@ -27,7 +27,8 @@ def _forms(folder: str) -> set[str]:
     folder = searchable(folder).rstrip("/\\")
     if not folder:
         return set()
-    return spellings(folder) | {folder.replace(" ", "\\ "), _FILE_URL + folder.replace(" ", "%20")}
+    forms = spellings(folder)
+    return forms | {_FILE_URL + form for form in forms} | {folder.replace(" ", "\\ ")}
 
 
 def _names_folder(text: str, form: str, start: int, end: int) -> bool:

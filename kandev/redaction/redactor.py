@@ -31,7 +31,7 @@ class Redactor:
     ) -> None:
         self._roots = tuple(roots)
         self._home = home
-        self._known = frozenset(known)
+        self._known = dict.fromkeys(known, "known-value")
         self._phrases = frozenset(phrases)
         self._cache_dir = cache_dir
 
@@ -50,11 +50,11 @@ class Redactor:
             *_find_under_keys(batch, texts, keys),
             *scanner.find(batch, self._cache_dir),
         ]
+        repeatable = dict.fromkeys(_worth_following(batch, secrets), "repeated-secret")
         spans = batch.spans_by_string(
             [
                 *secrets,
-                *find_values(batch, self._known, "known-value"),
-                *find_values(batch, _worth_following(batch, secrets), "repeated-secret"),
+                *find_values(batch, repeatable | self._known),
                 *find_phrases(batch, self._phrases),
                 *find_paths(batch, self._roots, self._home),
             ]

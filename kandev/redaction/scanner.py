@@ -1,4 +1,4 @@
-"""Kingfisher's catalogue of providers' token shapes. Only its offline scanner: validation sends secrets out."""
+"""Kingfisher's catalogue of token shapes. Only its offline scanner: validation sends secrets out."""
 
 import threading
 from collections.abc import Iterator

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from kandev.redaction.batch import Batch
 from kandev.redaction.rules import (
     assignments,
+    calls,
     columns,
     commands,
     credential_files,
@@ -19,10 +20,25 @@ from kandev.redaction.rules.anchored import RuleSet
 from kandev.redaction.spans import Span
 
 # Where rules overlap, the earlier one names the finding.
-_FAMILIES = (tokens, private_keys, urls, headers, commands, credential_files, assignments, columns, sentences)
+_FAMILIES = (
+    tokens,
+    private_keys,
+    urls,
+    headers,
+    commands,
+    credential_files,
+    assignments,
+    calls,
+    columns,
+    sentences,
+)
 _RULES = RuleSet([rule for family in _FAMILIES for rule in family.RULES])
 
 
 def find(batch: Batch) -> Iterator[Span]:
-    yield from _RULES.find(batch)
+    yield from find_by_keyword(batch)
     yield from random_tokens.find(batch)
+
+
+def find_by_keyword(batch: Batch) -> Iterator[Span]:
+    return _RULES.find(batch)

@@ -1,7 +1,7 @@
 """Runs rules only where one of their keywords stands, so that the text is read once for all of them.
 
-Time stays linear because a rule reads a bounded stretch to refuse a place, and never returns to a stretch that
-it has reported.
+Time stays linear because a rule reads a bounded stretch to refuse a place, and never returns to a stretch
+that it has reported. A rule that reads further ends with `read_up_to`.
 """
 
 import re
@@ -41,6 +41,11 @@ def pattern_rule(rule_id: str, keywords: Sequence[str], pattern: str, kind: Kind
     return Rule(keywords, re.compile(pattern), read)
 
 
+def read_up_to(position: int) -> Span:
+    """An empty span: it redacts nothing, but keeps its rule from being tried again before `position`."""
+    return Span(position, position, "")
+
+
 class RuleSet:
     def __init__(self, rules: Sequence[Rule]) -> None:
         self._rules = rules
@@ -66,4 +71,5 @@ def _apply(rule: Rule, text: str, starts: list[int]) -> Iterator[Span]:
         if start >= reported and (match := match_at(text, start)):
             for span in rule.read(match):
                 reported = max(reported, span.end)
-                yield span
+                if span.start < span.end:
+                    yield span

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from kandev.redaction.names import Kind, kind_of
+from kandev.redaction.names import kind_of
 from kandev.redaction.rules import operands
 from kandev.redaction.rules.anchored import Rule
 from kandev.redaction.rules.headers import find_cookies
@@ -26,20 +26,31 @@ _KEYWORDS = (
         "salt",
         "pepper",
     ),
-    *("secret", "token", "key", "auth", "cred", "bearer", "jwt", "otp", "_pat", "hmac", "licens", "cookie"),
+    *("secret", "tok", "key", "auth", "cred", "bearer", "jwt", "otp", "_pat", "hmac", "licens", "cookie"),
     *("sess", "sid", "signature", "_code", "_sk"),
 )
 _LINK = re.compile(
     r"""(?P<rest>[\w.-]{1,60}+) (?P<close>[\\"'`\]*]{0,4}+)
-    (?: (?:[ ]?\??:[ ]?[A-Za-z&][\w\[\]<>|.' ]{0,30}?(?=[ ]=[ ])|[ ]string(?=[ ]=))?
-        [ \t]{0,40}+(?P<assign>:=|=>|\?=|[=!]==?|=|:-(?!\s)|:(?!:)|：|<-|%3D)(?:\*\*(?=[ ]))?[ \t]{0,40}+
-        (?:(?:[|>][-+]?[ ]*)?\n[ \t]{1,40}+(?![\w-]{1,60}:\s|[-#]))?
-      | (?P<field>(?:</\w{1,12}>|,|\s[\s\d+]{0,40}+|[ ]type="\w{1,12}"){1,3}[-\\"'<]{0,2}
-          (?i:(?:parameter|default)?_?value|string|content)[\\"']{0,2}[ ]?[:=> ][ ]?)
-      | (?P<element>(?:[ ][\w:]{1,20}="[^"\n]{0,40}"){0,3}>(?=[^<>]{1,400}</|<!\[CDATA)\s{0,40}(?:<!\[CDATA\[)?)
-      | (?P<argument>(?:,[ ]?(?:default=)?|\(|\)?[ ]?(?:\|\||\?\?|[ ]or)[ ]?|\)\.(?:fill|type|send_keys)\()(?=\\?["']))
-      | (?P<cell>[ ]{0,40}+[|│][ ]{1,40}+(?=\S{1,400}[ ]+[|│]))
-      | (?P<space>[ \t]{1,40}+(?=["']|[^\s\d!@#$%^&*(\[]{0,64}+[\d!@#$%^&*]|[A-Za-z+/_-]{8,200}+[ ]?(?:\n|-)))
+    (?: # name = value, perhaps with a type between, or with the value on the next line
+        (?:[ ]?\??:[ ]?[A-Za-z&][\w\[\]<>|.' ]{0,30}?(?=[ ]=[ ]) | [ ]string(?=[ ]=))? [ \t]{0,40}+
+        (?P<assign>:= | => | \?= | [=!]==?(?=[ ]?\\?["']) | =(?!=) | <- | %3D
+                 | :-(?!\s) | (?<![ ]):(?!:) | :(?=[ "']) | ：)
+        (?:\*\*(?=[ ]))? [ \t]{0,40}+
+        (?:(?:[|>][-+]?[ ]*)? \n (?:[ ]{0,8}\d{1,6}[\t:→]|\+)? [ \t]{1,40}+ (?![\w-]{1,60}:\s|[-#]|"{3}))?
+      | # name="password" value="..."
+        (?P<field>(?:</\w{1,12}> | , | \s[\s\d+]{0,40}+ | \{ | [ ]?type[ ]{0,9}=[ ]?\\?"?\w{1,12}\\?"?){1,5}
+          [-\\"'<]{0,2} (?i:(?:parameter|default)?_?value|string|content|default(?=[ ]+=))
+          [\\"']{0,2} [ ]{0,9} (?:[:=>]|(?<=--value[ ])) [ ]?)
+      | # <password>...</password>
+        (?P<element>(?:[ ][\w:]{1,20}=\\?"[^"\n]{0,120}"){0,3}
+          >(?=[^<>]{1,400}</|<!\[CDATA) \s{0,40} (?:<!\[CDATA\[)?)
+      | # define("PASSWORD", "..."), setPassword("..."), PASSWORD || "..."
+        (?P<argument>(?:,[ ]?(?:default=)? | \( | \)?[ ]?(?:\|\||\?\?|[ ]or)[ ]?
+                      | \)\.(?:fill|type|send_keys)\() (?=\\?["']))
+      | (?P<cell>[ ]{0,40}+ [|│] [ ]{1,40}+ (?=\S{1,400}[ ]+[|│]))
+      | # --password ..., but not every word that follows "password" in prose
+        (?P<space>[ \t]{1,40}+
+          (?=\\?["'] | [^\s\d!@#$%^&*(\[]{0,64}+[\d!@#$%^&*] | [A-Za-z+/_-]{8,200}+[ ]?(?:\n|-)))
     )(?=[^\s,;)\]}])""",
     re.VERBOSE,
 )
@@ -81,14 +92,14 @@ def _read_assignment(match: re.Match[str]) -> Iterator[Span]:
 def _joins_name_and_value(match: re.Match[str], name: str, lead: str) -> bool:
     """Whether the punctuation after the name pairs it with what follows, as opposed to listing or calling."""
     if match["element"]:
-        return lead.endswith(("<", ":"))
+        return lead.endswith(("<", ":", '="', '=\\"'))
     if match["argument"] and match["argument"].startswith(","):
-        return bool(match["close"]) and bool(re.search(r"(?:\w\( ?|^\s*\[)\\?[\"']#?$", lead[-8:]))
-    if match["argument"] == "(":
-        return (
-            bool(re.search(r"(?:^|\.)(?:set|with|Set|With)|^\.|\)\.", name))
-            or kind_of(name) is not Kind.PASSWORD
+        return name.startswith("--") or bool(
+            match["close"] and re.search(r"(?:\w\( ?|^\s*\[)\\?[\"']#?$", lead[-8:])
         )
+    if match["argument"] == "(":
+        method = name.rpartition(".")[2]
+        return bool(kind_of(method)) and not method.lower().startswith(("get", "ask", "read", "prompt"))
     if match["assign"] == ":":
         # `/etc/passwd:12` and `arn:aws:secretsmanager:...:secret:name` are places.
         return match[0][-1] != ":" or bool(match["close"]) or not lead.endswith(("/", ":"))

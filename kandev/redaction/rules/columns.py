@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from kandev.redaction.names import Kind, kind_of
-from kandev.redaction.rules.anchored import Rule
+from kandev.redaction.rules.anchored import Rule, read_up_to
 from kandev.redaction.spans import Span
 from kandev.redaction.values import is_secret, is_words
 
@@ -23,18 +23,20 @@ def _read_table(match: re.Match[str]) -> Iterator[Span]:
     heading = _MARGIN.sub("", opening) + match[0]
     delimiter = next((sign for sign in "|│\t," if sign in heading), None)
     names = heading.split(delimiter) if delimiter else []
+    yield read_up_to(match.end())
     if not all(map(_HEADING.fullmatch, names)) or (delimiter == "," and (", " in heading or not names[-1])):
         return
     kinds = [kind_of(name) for name in names]
     end = match.end()
     while any(kinds) and (row := _ROW.match(text, end)):
-        end = row.end()
         line = _MARGIN.sub("", row[1]) if delimiter != "\t" else row[1]
         cells = line.split(delimiter)
         if not _RULER.fullmatch(line):
             if len(cells) != len(kinds):
-                return
-            yield from _secret_cells(cells, kinds, end - len(line))
+                break
+            yield from _secret_cells(cells, kinds, row.end() - len(line))
+        end = row.end()
+    yield read_up_to(end)
 
 
 def _read_insert(match: re.Match[str]) -> Iterator[Span]:
@@ -43,6 +45,7 @@ def _read_insert(match: re.Match[str]) -> Iterator[Span]:
     while any(kinds) and (row := _TUPLE.match(match.string, end)):
         end = row.end()
         yield from _secret_cells(_SQL_VALUE.findall(row[1]), kinds, row.start(1))
+    yield read_up_to(end)
 
 
 def _secret_cells(cells: list[str], kinds: list[Kind | None], start: int) -> Iterator[Span]:

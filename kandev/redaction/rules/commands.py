@@ -5,9 +5,10 @@ from kandev.redaction.rules.anchored import WORD_START, Rule, pattern_rule
 
 _REST = r"(?:[^\n|;&\0]|(?<=\\)\n){0,240}?"
 _ARGUMENT = r"""(?:'([^'\n]{1,200})'|\\?"([^"\n]{1,200}?)\\?"|(?!-)([^\s'"`]{1,200}))"""
-_USER_AND_PASSWORD = r"""(?:'[^\s:']{0,80}:([^'\n]{1,200})'|\\?"[^\s:"]{0,80}:([^"\n]{1,200}?)\\?"|[^\s:'"]{0,80}:([^\s'"`]{1,200}))"""
-_STRING = r"""\\?(?:'([^'\n]{1,200}?)\\?'|"([^"\n]{1,200}?)\\?")"""
-_ANY_STRING = r"""\\?["'][^"'\n]{1,80}["']"""
+_USER_AND_PASSWORD = (
+    r"""(?:'[^\s:']{0,80}:([^'\n]{1,200})'|\\?"[^\s:"]{0,80}:([^"\n]{1,200}?)\\?"|"""
+    r"""[^\s:'"]{0,80}:([^\s'"`]{1,200}))"""
+)
 
 
 def _after(programs: list[str], pattern: str) -> Rule:
@@ -16,6 +17,9 @@ def _after(programs: list[str], pattern: str) -> Rule:
 
 RULES = [
     _after(["mysql", "mariadb", "7z", "unrar"], rf"\w+ (?:{_REST} )?-p{_ARGUMENT}"),
+    pattern_rule(
+        "command-password", [" -u "], rf" -u \S{{1,80}} -p (?![\d:]+\s){_ARGUMENT}", Kind.CREDENTIAL
+    ),
     _after(["sshpass"], rf"sshpass +-p ?{_ARGUMENT}"),
     _after(["mongo"], rf"mongo(?:sh|dump|restore|export|import)? (?:{_REST} )?-p +{_ARGUMENT}"),
     _after(["login "], rf"login (?:{_REST} )?-p[ =]{_ARGUMENT}"),
@@ -29,6 +33,8 @@ RULES = [
         ["htpasswd "], rf"htpasswd -\w{{0,4}}b\w{{0,4}} (?:\S{{1,200}} ){{1,4}}?{_ARGUMENT}(?=[ ]*[\n|>;&`])"
     ),
     _after(["rabbitmqctl "], rf"rabbitmqctl (?:add_user|change_password) \S{{1,80}} {_ARGUMENT}"),
+    _after(["net user "], rf"net user \S{{1,80}} (?![/*]){_ARGUMENT}(?= /| *\n)"),
+    _after(["snmp-server "], rf"snmp-server community {_ARGUMENT}"),
     _after(["smbclient "], rf"smbclient {_REST}-U ?[^\s%]{{1,80}}%{_ARGUMENT}"),
     _after(["sqlplus "], r"""sqlplus (?:-\w )?\w{1,40}/"?([^\s"]{1,200})(?="?@)"""),
     _after(
@@ -38,30 +44,13 @@ RULES = [
     _after(["echo "], rf"echo {_USER_AND_PASSWORD} ?\| ?(?:sudo )?(?:chpasswd|base64)"),
     _after(
         ["echo ", "printf "],
-        rf"\w+ (?:-n )?{_ARGUMENT} ?\| ?(?=sudo -S|{_REST}(?:-stdin|--with-token|secrets? (?:set|put|create)))",
+        rf"\w+ (?:-n )?{_ARGUMENT} ?\| ?"
+        rf"(?=sudo -S|{_REST}(?:-stdin|--with-token|secrets? (?:set|put|create)))",
     ),
     _after(["secret set "], rf"secret set {_REST} (?:-b|--body|--value)[ =]{_ARGUMENT}"),
-    _after(["identified "], rf"(?i:identified (?:with \w+ )?by (?:password )?){_ARGUMENT}"),
-    _after(["convertto-securestring "], rf"\S+ (?:-String |-AsPlainText ){{0,2}}{_STRING}"),
-    pattern_rule(
-        "named-secret",
-        [
-            "auth(",
-            "auth=(",
-            "auth = (",
-            "login(",
-            "credential(",
-            "credentials(",
-            "authenticate(",
-            "password(",
-        ],
-        rf"(?i)[a-z]+ ?=? ?\((?:{_ANY_STRING}|[\w.]{{1,40}}), ?{_STRING}",
-        Kind.PASSWORD,
+    _after(
+        ["identified "],
+        rf"(?i:identified (?:with \w+ )?by (?:password )?)(?:(?<=BY )|(?=[\\'\"])){_ARGUMENT}",
     ),
-    pattern_rule(
-        "named-secret",
-        ["jwt.sign(", "jwt.verify(", "jwt.encode(", "jwt.decode(", "createhmac("],
-        rf"[\w.]+\((?:\{{[^{{}}\n]{{0,200}}\}}|{_ANY_STRING}|[\w.]{{1,40}}), ?{_STRING}",
-        Kind.CREDENTIAL,
-    ),
+    _after(["convertto-securestring "], rf"\S+ (?:-String |-AsPlainText ){{0,2}}(?![$-]){_ARGUMENT}"),
 ]

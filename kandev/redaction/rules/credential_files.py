@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 
 from kandev.redaction.names import Kind
-from kandev.redaction.rules.anchored import Rule, pattern_rule
+from kandev.redaction.rules.anchored import Rule, pattern_rule, read_up_to
 from kandev.redaction.spans import Span
-from kandev.redaction.values import is_secret
+from kandev.redaction.values import is_secret, is_surely_password
 
 _RULE = "credential-file"
 _SECRET_DATA = re.compile(r"\n[^\n\0]{0,12}?\b(?:data|stringData): *(?=\n)")
@@ -27,12 +27,19 @@ def _read_kubernetes_secret(match: re.Match[str]) -> Iterator[Span]:
             end = entry.end()
             if is_secret(entry[1], Kind.PASSWORD):
                 yield Span(*entry.span(1), _RULE)
+        yield read_up_to(end)
 
 
 def _read_driver_address(match: re.Match[str]) -> Iterator[Span]:
     user = _DRIVER_USER.search(match.string, max(0, match.start() - 200), match.start())
     if user and is_secret(user[1], Kind.PASSWORD):
         yield Span(*user.span(1), "url-password")
+
+
+def _read_account(match: re.Match[str]) -> Iterator[Span]:
+    """`ann@example.com:password`, which only the password's look tells from a target of scp."""
+    if is_surely_password(match[1]):
+        yield Span(*match.span(1), _RULE)
 
 
 RULES = [
@@ -50,5 +57,6 @@ RULES = [
     # Oracle's JDBC address, and that of Go's MySQL driver
     pattern_rule("url-password", [":thin:"], r":thin:\w{1,40}/(\S{1,200})@", Kind.PASSWORD),
     Rule(["@tcp(", "@unix("], re.compile("@"), _read_driver_address),
+    Rule(["@"], re.compile(r"(?<=\w)@[\w-]{1,63}(?:\.[\w-]{1,63}){1,4}:(\S{7,40})(?= *\n)"), _read_account),
     Rule(["kind: secret"], re.compile(r"kind: Secret\b"), _read_kubernetes_secret),
 ]

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from kandev.redaction.names import Kind, kind_of
-from kandev.redaction.rules.anchored import WORD_START, Rule, pattern_rule
+from kandev.redaction.rules.anchored import WORD_START, Rule, pattern_rule, read_up_to
 from kandev.redaction.spans import Span
 from kandev.redaction.values import is_secret
 
@@ -33,8 +33,9 @@ RULES = [
     Rule(
         ["cookie", " -b "],
         re.compile(
-            r"""(?i)(?:cookies?[\\"'\]]{0,3}(?: ?[:=,] ?| (?=["']))| -b )(?=[\\"'\[ ]{0,4}[\w.-]{1,80}=)(.{1,4000})"""
+            r"""(?i)(?:cookies?[\\"'\]]{0,3}(?: ?[:=,] ?| (?=["']))| -b )"""
+            r"""(?=[\\"'\[ ]{0,4}[\w.-]{1,80}=)(.+)"""
         ),
-        lambda match: find_cookies(match.string, *match.span(1)),
+        lambda match: [*find_cookies(match.string, *match.span(1)), read_up_to(match.end())],
     ),
 ]

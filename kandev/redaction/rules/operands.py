@@ -4,7 +4,14 @@ import re
 from typing import NamedTuple
 
 from kandev.redaction.names import Kind
-from kandev.redaction.values import JUDGED, is_passphrase, is_secret, is_words, looks_generated
+from kandev.redaction.values import (
+    JUDGED,
+    is_passphrase,
+    is_placeholder,
+    is_secret,
+    is_words,
+    looks_generated,
+)
 
 _QUOTED = re.compile(
     r"""(?:\[ ?|\(|(?:Secret(?:Str)?|String::from|Buffer\.from|\[\]byte|Some)\()?[bru@$N]?
@@ -13,15 +20,17 @@ _QUOTED = re.compile(
       | [“‘](?P<curly>[^“‘”’\n]*+)[”’] )""",
     re.VERBOSE,
 )
-_BETWEEN_STRINGS = re.compile(r"\s|[,;)\]}+.%].*[\s(\[+,:]|[,:]$")
+_BETWEEN_STRINGS = re.compile(r"\s|[,;)\]}+.%].*[\s(\[,:]|\+[\w.()]{1,24}\+$|[,:]$")
 _BARE = re.compile(rf"""\\?["'`]?(\S{{1,{JUDGED}}})""")
 _REST_OF_WORD = re.compile(r"""[^\s"'&;,<\\]*""")
 _NEXT_FIELD = re.compile(
-    r"""[&;,][A-Za-z][\w.-]{2,}=|&amp;|;[A-Z][a-z]+$|\\?["'`](?:[,;:)\]}>/.]|$)|</|\]\]>"""
+    r"""[&;,][A-Za-z][\w.-]{2,}=|,[a-z]\w+:|&amp;|;[A-Z][a-z]+$|\\?["'`](?:[,;:)\]}>/.]|$)|</|\]\]>"""
 )
 _CALL = re.compile(r"[!&*(\[{<-]*([A-Za-z_$][\w$]*(?:(?:[?!]?\.|::|->)[\w$]+)*)!?[(\[<]")
 _EXPRESSION = re.compile(r"[!&*(\[{+-]*[A-Za-z_$][\w$]*(?:(?:[?!]?\.|::|->|[,|=+])[A-Za-z_$][\w$]*)*[!?]?$")
+_MARKUP_OR_MINIFIED = re.compile(r"^[*&]+[A-Za-z.]+\**$|\]\(|\}\)|\)\{|\)[&|]{2}|=>|=\{")
 _LINE = re.compile(r"[a-z]+(?: [a-z]+){3,23}(?= *\n)")
+_APP_PASSWORD = re.compile(r"[a-z]{4}(?: [a-z]{4}){3}(?= *\n)")
 _CODE_WORDS = re.compile(
     r"(?i)pass|pw|secret|cred|hash|input|value|type|field|^(?:string|bytes|bool|boolean|number|object|unknown|"
     r"await|async|function|lambda|varchar|char|self|this|plain|plaintext|required|reset|enabled|disabled)$"
@@ -44,7 +53,8 @@ def secret_at(text: str, position: int, kind: Kind, place: Place) -> tuple[int, 
             quoted[group], kind, place
         )
         return quoted.span(group) if found else None
-    if re.search("(?i)phrase|mnemonic|seed", place.name) and (line := _LINE.match(text, position)):
+    words = _LINE if re.search("(?i)phrase|mnemonic|seed", place.name) else _APP_PASSWORD
+    if line := words.match(text, position):
         return line.span() if is_passphrase(line[0]) else None
     return _bare_secret_at(text, position, kind, place)
 
@@ -63,36 +73,40 @@ def _bare_secret_at(text: str, position: int, kind: Kind, place: Place) -> tuple
     word = _NEXT_FIELD.split(bare[1], maxsplit=1)[0]
     value = word.rstrip(".,;:)]}\\")
     start, end = bare.start(1), bare.start(1) + len(value)
-    if not is_secret(value, kind) or _is_code(word, value, text[end : end + 3], place):
+    if (
+        not is_secret(value, kind)
+        or is_placeholder(word)
+        or _is_code(word, value, text[end : end + 3], place)
+    ):
         return None
     rest = _REST_OF_WORD.match(text, end) if len(word) == JUDGED else None
     return start, rest.end() if rest else end
 
 
 def _is_code(word: str, value: str, after: str, place: Place) -> bool:
-    if (
-        (call := _CALL.match(word))
-        and is_words(call[1])
-        and (word[-1] in "([)]>,;{" or not looks_generated(word))
-    ):
+    if _is_call(word) or (place.link != "=" and _MARKUP_OR_MINIFIED.search(value)):
         return True
     if is_words(value):
         return not _is_setting(value, after, place)
     if value.isdigit():
         return place.link == "space" and not place.name.startswith("-")
-    if not _EXPRESSION.match(value) or _is_shell_or_query(place):
+    return not _is_shell_or_query(place) and _is_variable(value, after)
+
+
+def _is_call(word: str) -> bool:
+    call = _CALL.match(word)
+    if not call or not is_words(call[1]):
         return False
-    # `args.pw2` and `password1,` are variables, while `hunter2` is not.
-    names = re.findall(r"[A-Za-z]{2,}", value)
-    variable = bool(re.search(r"[._]|->|::", value)) or (
-        after[:1] in ",;:)" and bool(_CODE_WORDS.search(value))
-    )
-    return (
-        variable
-        and not (len(value) >= 16 and looks_generated(value))
-        and all(map(is_words, names))
-        and not (re.search(r"\d{3}|\d[a-z]", value))
-    )
+    return word[-1] in "([)]>,;{" or bool(re.search("[\"']", word)) or not looks_generated(word)
+
+
+def _is_variable(value: str, after: str) -> bool:
+    """`args.pw2` and `password1,` are variables, while `hunter2` is not."""
+    if not _EXPRESSION.match(value) or re.search(r"\d{3}|\d[a-z]", value):
+        return False
+    if len(value) >= 16 and looks_generated(value):
+        return False
+    return bool(re.search(r"[._]|->|::", value) or (after[:1] in ",;:)" and _CODE_WORDS.search(value)))
 
 
 def _is_setting(value: str, after: str, place: Place) -> bool:
@@ -101,11 +115,14 @@ def _is_setting(value: str, after: str, place: Place) -> bool:
         return not value.isupper() and after[:1] != ","
     if not after.lstrip(" ").startswith("\n") or re.search(r"[._]", value) or _CODE_WORDS.search(value):
         return False
-    if place.lead.rpartition("\n")[2].strip(" \t-+0123456789:"):
+    margin = place.lead.rpartition("\n")[2]
+    if margin.strip(" \t-+0123456789:"):
         return False
     if "-" in value or len(value) >= 16:
         return True
-    return value.islower() and (place.link == ":" or (place.link == "=" and not place.spaced))
+    # An INI file's lines are flush left, where a program's assignments seldom are.
+    in_ini = place.link == "=" and not (place.spaced and margin.endswith(" "))
+    return value.islower() and (place.link == ":" or in_ini)
 
 
 def _is_shell_or_query(place: Place) -> bool:

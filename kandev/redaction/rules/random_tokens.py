@@ -1,4 +1,7 @@
-"""Tokens that nothing gives away but their randomness. Hexadecimal alone never counts: it is mostly hashes."""
+"""Tokens that little gives away but their randomness.
+
+Mixed case is enough. A token in one case is mostly a hash, so it also needs a label or a telling word.
+"""
 
 import re
 import string
@@ -6,62 +9,95 @@ from base64 import b64decode
 from collections.abc import Iterator
 
 from kandev.redaction.batch import Batch
+from kandev.redaction.names import is_public
 from kandev.redaction.spans import Span
 from kandev.redaction.values import is_placeholder, looks_generated
 
 _RULE = "random-token"
-_TOKEN_BYTES = (string.ascii_letters + string.digits + "+/_-").encode()
+_TOKEN_BYTES = (string.ascii_letters + string.digits + "+/_~-").encode()
 _AS_RUNS = bytes(ord("x" if byte in _TOKEN_BYTES else " ") for byte in range(256))
-# Spelled out, because the engine skips ahead quickly only to a literal prefix.
-_RUN = re.compile(b"x" * 24 + b"x*")
-_SHORTEST = 30
+_AS_SHAPE = bytes.maketrans(_TOKEN_BYTES[:62], b"a" * 26 + b"A" * 26 + b"0" * 10)
+_SHORTEST_RUN = b"x" * 20
+_SHORTEST_ALONE = 30
 _LONGEST = 400
 _WRAPPED_LINE = 60
+_LONGEST_MARGIN = 16
 
-_MIXED = re.compile(r"[a-z][A-Z0-9]{1,3}[a-z]{1,2}[A-Z0-9]|[A-Z][a-z]?\d|[a-f]\d{1,4}[a-z]|\d[a-z]{1,3}\d")
-_LABELLED = re.compile(
-    r"(?:[A-Za-z0-9]{1,12}[_-]){0,2}(?i:live|test|prod|key|token|tok|secret|pat|api|sk|ak|sec|auth)[_-]"
-    r"(?:[a-z0-9]{1,4}[_-])?([A-Za-z0-9]{20,})$"
-)
-_PUBLIC_START = re.compile(
-    r"sha\d+-|(?:pk|pub|phc|toolu|srvtoolu|call|msg|req|resp|rs|fc|ses|prt|chatcmpl|run|thread|asst|file|evt|cs|"
-    r"price|dpl|prj|sb_publishable)[_-]|AAAA[BCE]|iVBOR|/9j/|R0lGOD|UklGR|d09G|Qm\w{44}$|MFkw|MCow|MI[GI].{1,6}BgkqhkiG"
-)
-_PUBLIC_LEAD = re.compile(
-    r"""(?ix)(?: (?:(?<![a-z])id|(?-i:I[dD])|uid|ids|hash|sha\d*|md5|digest|checksum|integrity|etag|nonce|cursor|
-        fingerprint|thumbprint|signature|revision|version|mappings|pub(?:lic|lishable)?[\w -]{0,20}|site.?key|
-        (?:page|next|continuation).?token|verification|certificate[\w-]{0,20}|address|challenge|state|
-        \b(?:h1|n|x|y|p|kid|x5[ct]))(?:[ ]is)?[\\"'`\]]{0,3}[ ]?[:= ][ ]?(?:W/)?[\\"'`\[]{0,3}
-      | base64, | ssh-\w+[ ] | nistp\d+[ ] | \w\. | :/ | [\\~] )$"""
-)
-_FILE_TYPE = re.compile(r"\.[a-z][a-z0-9]{1,4}\b")
-_PUBLIC_ARMOUR = re.compile(r"BEGIN (?![A-Z0-9 ]*PRIVATE)[A-Z0-9 ]+--(?![\s\S]*--END)")
 _PRIVATE_DER = re.compile(r"MI[GI].{1,3}(?:IBADAN|IBAAK|AgEAM)|MC4CAQAw|MHcCAQEE|b3BlbnNzaC1rZXktdjE")
 _ENCODED_SECRET = re.compile(rb"-----BEGIN [A-Z ]*PRIVATE|\"private_key|^[\w.@-]{1,60}:[!-.0-~][!-~]{5,}$")
+_PUBLIC_START = re.compile(
+    r"""(?:sha\d+|md5|nonce|pk|pub|phc|toolu|srvtoolu|call|msg|req|resp|rs|fc|ses|prt|chatcmpl|run|thread|asst|file
+          |evt|cs|price|dpl|prj|sb_publishable)[_-]
+    | AAAA[BCE] | iVBOR | /9j/ | R0lGOD | UklGR | d09G | Qm\w{44}$ | MFkw | MCow | MI[GI].{1,6}BgkqhkiG""",
+    re.VERBOSE,
+)
+_LABELLED = re.compile(
+    r"""(?:[A-Za-z0-9]{1,12}[_-]){0,2}(?i:live|test|prod|key|token|tok|secret|pat|api|sk|ak|sec|auth)[_-]
+        (?:[a-z0-9]{1,4}[_-])?([A-Za-z0-9]{20,})$
+    | [a-z][a-z0-9]{1,7}_(?:[a-z0-9]{1,6}_)?([a-z0-9]{40,})$""",
+    re.VERBOSE,
+)
+_FILE_TYPE = re.compile(r"\.[a-z][a-z0-9]{1,4}\b")
+_NAME_BACKWARDS = re.compile(
+    r"""[\\"'`\[:]{0,3}(?:/W)?(?: ?[:=] ?| si | )[\\"'`\]]{0,3}([\w.-]+(?: [a-zA-Z]+)?)"""
+)
+_PUBLIC_NAME = re.compile(
+    r"(?i)(?:uid|integrity|etag|nonce|cursor|thumbprint|signature|revision|mappings|site.?key|list|keyid|md5"
+    r"|(?:page|next|continuation).?token|verification|certificate[\w-]*|challenge|state|pubkey|hash"
+    r"|ssh-\w+|nistp\d+|\b(?:h1|n|x|y|kid|x5[ct]))$"
+)
+_PUBLIC_ARMOUR = re.compile(r"BEGIN (?![A-Z0-9 ]*PRIVATE)[A-Z0-9 ]+--(?![\s\S]*--END)")
+_CREDENTIAL_WORD = re.compile(
+    r"secret|token(?!iz)|pass(?:word|phrase)|credential|(?:api|access|private|license).?key|login |bearer|authorization"
+)
+_HASH_WORD = re.compile(
+    r"commit|hash|sha\d*\b|md5|digest|checksum|(?:\b|_)id\b|fingerprint|\brev|merge|trace|cache|://"
+)
+_VARIABLE = re.compile(r"(?:^|\s)\+?[A-Z][A-Z0-9_]{2,}=\\?[\"']?$")
+_UUID = re.compile(r"[0-9a-f]{8}-[0-9a-f]{4}-")
+_MORE_PARTS = re.compile(r"(?:(?:%[0-9A-F]{2}|\.(?=[\w-]{6}))[\w+/-]*+)*+={0,2}")
+_EARLIER_PARTS = re.compile(r"(?:(?:%|\.)[\w-]{6,}+)*+")
 
 
 def find(batch: Batch) -> Iterator[Span]:
     text = batch.text
-    public_until = -1
-    for run in _RUN.finditer(batch.ascii.translate(_AS_RUNS)):
-        start, end = run.span()
-        if text[start - 1] == "\n" and text[start] in "+-":
-            start += 1  # a diff's sign
-        if start <= public_until and _continues_block(text, start, end, public_until):
-            public_until = end + 16
-        elif _MIXED.search(text, start, end) and looks_generated(text[start:end]):
+    public_end = reported = -_LONGEST_MARGIN
+    for start, end in _runs(batch):
+        if start - public_end <= _LONGEST_MARGIN and _continues_block(
+            text[public_end:start], text[start:end]
+        ):
+            public_end = end
+        elif (
+            start >= reported and _changes_often(batch.ascii[start:end]) and looks_generated(text[start:end])
+        ):
             if _is_secret(text, start, end):
-                yield Span(
-                    start, end + len(text[end : end + 2]) - len(text[end : end + 2].lstrip("=")), _RULE
-                )
+                span = _with_other_parts(text, start, end)
+                reported = span.end
+                yield span
             elif end - start >= _WRAPPED_LINE:
-                public_until = end + 16
+                public_end = end
 
 
-def _continues_block(text: str, start: int, end: int, public_until: int) -> bool:
+def _runs(batch: Batch) -> Iterator[tuple[int, int]]:
+    search = batch.ascii.translate(_AS_RUNS).find
+    end = 0
+    while (start := search(_SHORTEST_RUN, end)) >= 0:
+        end = search(b" ", start)
+        diff_sign = batch.text.startswith(("\n+", "\n-"), start - 1) or (start == 0 and batch.text[0] in "+-")
+        yield start + diff_sign, end
+
+
+def _continues_block(gap: str, line: str) -> bool:
     """Whether this is the next line of a certificate or other wrapped data that was let through."""
-    gap = text[public_until - 16 : start]
-    return "\n" in gap and not re.search(r"[A-Za-z=\0]", gap) and not re.search("[_-]", text[start + 1 : end])
+    return "\n" in gap and not re.search(r"[A-Za-z=\0]", gap) and not re.search(r"[_-]|^[0-9a-f]+$", line)
+
+
+def _changes_often(run: bytes) -> bool:
+    """A cheap test of case and digits that spares most identifiers and paths the closer look."""
+    count = run.translate(_AS_SHAPE).count
+    return (count(b"aA") + count(b"a0") + count(b"0a") + count(b"0A") + count(b"AAa")) * 6 >= min(
+        len(run), 54
+    )
 
 
 def _is_secret(text: str, start: int, end: int) -> bool:
@@ -69,33 +105,65 @@ def _is_secret(text: str, start: int, end: int) -> bool:
     decoded = _decoded(token)
     if _PRIVATE_DER.match(token) or _ENCODED_SECRET.search(decoded):
         return True
-    if _PUBLIC_START.match(token) or is_placeholder(token):
+    if _PUBLIC_START.match(token) or is_placeholder(token) or _FILE_TYPE.match(text, end):
         return False
-    if (labelled := _LABELLED.match(token)) and looks_generated(labelled[1]):
-        return not _FILE_TYPE.match(text, end)
-    return _has_token_shape(token, decoded) and not _stands_as_public(text, start, end)
+    if (labelled := _LABELLED.match(token)) and looks_generated(labelled[1] or labelled[2]):
+        return True
+    before = text[max(0, start - 120) : start].rpartition("\0")[2]
+    if len(token) > _LONGEST or _is_path_or_slug(token) or _stands_as_public(token, before):
+        return False
+    if _has_mixed_case(token) and len(token) >= _SHORTEST_ALONE and not decoded.isascii():
+        return True
+    return _is_introduced(token, before, after=text[end : end + 50].partition("\n")[0])
 
 
 def _decoded(token: str) -> bytes:
-    head = token[:_LONGEST]
+    head = token[:_LONGEST].replace("~", "-")
     return b64decode(head[: len(head) - (len(head) % 4 == 1)] + "==", altchars=b"-_")
 
 
-def _has_token_shape(token: str, decoded: bytes) -> bool:
-    if not _SHORTEST <= len(token) <= _LONGEST or decoded.isascii():
-        return False
-    # Paths and slugs have more separators than chance gives, and hashes have one case.
+def _is_path_or_slug(token: str) -> bool:
+    """Those have more separators than chance gives, or words between them."""
     parts = re.split(r"[/_-]", token)
-    if len(parts) > 3 + len(token) // 12 or ("/" in token and re.search(r"[_-]", token)):
-        return False
-    letters = re.sub(r"[0-9a-f]{12,}|[0-9A-F]{12,}|[^A-Za-z]", "", token)
-    capitals = sum(map(str.isupper, letters))
-    return len(letters) >= 16 and 0.15 < capitals / len(letters) < 0.85
+    if "/" in token and re.search(r"[_~-]|(?:^|/)[a-z]{3,}/|[0-9a-f]{20}", token):
+        return True
+    return len(parts) > 4 + len(token) // 12
 
 
-def _stands_as_public(text: str, start: int, end: int) -> bool:
-    before = text[max(0, start - 100) : start].rpartition("\0")[2]
-    mime_line = end - start == 76 and before.rstrip("+-").endswith("\n")
-    return mime_line or any(
-        (_PUBLIC_LEAD.search(before[-48:]), _PUBLIC_ARMOUR.search(before), _FILE_TYPE.match(text, end))
+def _stands_as_public(token: str, before: str) -> bool:
+    in_address = before.endswith(("\\", "base64,", "@", "#")) or (
+        "/" in token and before.endswith((".", ":", "%"))
     )
+    mime_line = len(token) == 76 and before.rstrip("+-").endswith("\n")
+    if in_address or mime_line or _PUBLIC_ARMOUR.search(before):
+        return True
+    backwards = _NAME_BACKWARDS.match(before[::-1])
+    name = backwards[1][::-1] if backwards else ""
+    return is_public(name) or bool(_PUBLIC_NAME.search(name))
+
+
+def _has_mixed_case(token: str) -> bool:
+    letters = re.sub(r"[0-9a-f]{12,}|[0-9A-F]{12,}|[^A-Za-z]", "", token)
+    return len(letters) >= 16 and 0.15 < sum(map(str.isupper, letters)) / len(letters) < 0.85
+
+
+def _is_introduced(token: str, before: str, after: str) -> bool:
+    """Whether the words around a token that could be a hash or an id say that it is a credential."""
+    could_be_commit = bool(re.fullmatch(r"[0-9a-f]{40}", token))
+    if _UUID.search(token) or re.match(r"[A-Za-z]{3,}[_-]", token):
+        return False
+    if _VARIABLE.search(before[-48:]) and len(token) >= 32 and not could_be_commit:
+        return True
+    earlier, _, line = before.rpartition("\n")
+    if not re.search(r"[A-Za-z]", line + after):
+        # Alone on its line, it may answer a heading or belong to a list.
+        line = "".join(re.findall(r"(.*):[\s\d>|+`-]*(?:[\w\"',-]{20,}[\s\d+-]*)?$", earlier)[:1])
+    nearby = (line[-80:] + ("" if could_be_commit or after.startswith("  ") else after)).lower()
+    return bool(_CREDENTIAL_WORD.search(nearby)) and not _HASH_WORD.search(nearby)
+
+
+def _with_other_parts(text: str, start: int, end: int) -> Span:
+    """Tokens also come in parts, joined by dots or percent escapes."""
+    earlier = _EARLIER_PARTS.match(text[max(0, start - _LONGEST) : start][::-1])
+    more = _MORE_PARTS.match(text, end)
+    return Span(start - (earlier.end() if earlier else 0), more.end() if more else end, _RULE)

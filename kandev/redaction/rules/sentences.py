@@ -4,21 +4,24 @@ import re
 from collections.abc import Iterator
 
 from kandev.redaction.names import Kind
-from kandev.redaction.rules.anchored import Rule
+from kandev.redaction.rules.anchored import Rule, pattern_rule
 from kandev.redaction.spans import Span
-from kandev.redaction.values import is_secret, is_words, looks_generated
+from kandev.redaction.values import is_secret, is_surely_password, is_words, looks_generated
 
 _RULE = "stated-secret"
 _FEW_WORDS = r"(?: [\w'’@./()-]{1,40}+){0,7}?"
-_VERB = r"(?: (?:is|was|to|be|as|are|reads)(?: (?:now|still|just|currently|set to))?:?|'s|:| [-–—=→]| it's)"
+_VERB = r"(?: (?:is|was|to|be|as|are|reads)(?: (?:now|still|just|currently|set to))?:?|'s|:| [-–—→]| it's)"
 # Only a word with a digit or a sign in it, a quoted one or a very long one is worth a closer look.
 _CANDIDATE = (
-    r"""\s{1,4}(?:```\w{0,10}\n)?(?:\*\*)?(?:["'`“](?P<quoted>[^\n"'`”]{4,200})["'`”]"""
+    r"""\s{1,4}(?:```\w{0,10}\n)?(?:\*\*)?(?:\\?["'`“](?P<quoted>[^\n"'`”]{4,200}?)\\?["'`”]"""
     r"|(?=[^\s\d!@#$%^&*]{0,64}+[\d!@#$%^&*]|[\w-]{20})(?P<bare>\S{6,200}))"
 )
 _NOT_A_PASSWORD = re.compile(
     r"(?i)(?:[\d.,-]+(?:-?[a-z]{1,10})?|v?\d+(?:\.\d+)+\S*|(?:sha|md|aes|utf|base|argon|pbkdf|rfc|oauth|x)-?\d+\S{0,8}"
-    r"|#\d+|\S+@\S+\.[a-z]{2,6}|[\w./-]+\.[a-z]{1,4}(?::\d+)*|[a-z_.]+[(\[].*|[*_]+[a-z]+[*_]+|[a-z]+!)$"
+    r"|#\d+|[a-z-]+=|\S+@\S+\.[a-z]{2,6}|[\w./-]+\.[a-z]{1,4}(?::\d+)*|[a-z_.]+[(\[].*|[*_]+[a-z]+[*_]+|[a-z]+!)$"
+)
+_LOOSE_WORD = re.compile(
+    r"""(?<![^\s"'`(/：])(?=[^\s\d]{0,40}\d)([^\s"'`()/：]{7,40}?)[.,;?\\]?(?=[\s"'`)])"""
 )
 _IDENTIFIED = re.compile(
     r"(?i)(?:public|primary|foreign|cache|idempotency|partition|host|gpg|publishable)[ _-]$"
@@ -28,7 +31,9 @@ _IDENTIFIED = re.compile(
 def _read_password(match: re.Match[str]) -> Iterator[Span]:
     value, span = _candidate(match)
     plain = is_words(value) or " " in value
-    if plain and not (match["quoted"] and re.fullmatch(r"(?i)pass\w+ is:? .*", match[0]) and value.islower()):
+    if plain and not (
+        match["quoted"] and re.fullmatch(r"(?i)pass\w+(?: is:?|'s) .*", match[0]) and value.islower()
+    ):
         return
     if is_secret(value, Kind.PASSWORD) and (
         not _NOT_A_PASSWORD.match(value) or re.fullmatch(r"\d{6,}", value)
@@ -41,11 +46,7 @@ def _read_key(match: re.Match[str]) -> Iterator[Span]:
     if _IDENTIFIED.search(match.string, max(0, match.start() - 12), match.start()):
         return
     about_a_hash = re.search(r"(?i)commit|hash|\bsha|digest|\bid\b|fingerprint|checksum", match[0])
-    if (
-        is_secret(value, Kind.GENERATED)
-        and not about_a_hash
-        and re.fullmatch(r"[\w+/=.~:|!@#$%^&*-]+", value)
-    ):
+    if is_secret(value, Kind.GENERATED) and not about_a_hash:
         yield span
 
 
@@ -53,6 +54,23 @@ def _read_login(match: re.Match[str]) -> Iterator[Span]:
     value, _ = _candidate(match)
     if "/" not in value or looks_generated(value):
         yield from _read_password(match)
+
+
+def _read_surroundings(match: re.Match[str]) -> Iterator[Span]:
+    """Whatever the grammar or the language, a word that can only be a password is one when it stands near."""
+    text = match.string
+    start = max(match.start() - 50, text.rfind("\n", max(0, match.start() - 50), match.start()) + 1)
+    for word in _LOOSE_WORD.finditer(text, start, match.end()):
+        if is_surely_password(word[1]):
+            yield Span(*word.span(1), _RULE)
+
+
+def _read_near_account(match: re.Match[str]) -> Iterator[Span]:
+    """These words are common, so the password must also have what policies ask for: a capital and a sign."""
+    for span in _read_surroundings(match):
+        word = match.string[span.start : span.end]
+        if not word.islower() and re.search(r"[!@#$%^&*]|[a-z]\d?-[A-Z]", word):
+            yield span
 
 
 def _candidate(match: re.Match[str]) -> tuple[str, Span]:
@@ -63,7 +81,7 @@ def _candidate(match: re.Match[str]) -> tuple[str, Span]:
 
 RULES = [
     Rule(
-        ["password", "passphrase", "passcode", "passwd", "pwd ", "pw "],
+        ["password", "passphrase", "passcode", "passwd", "pass is", "pwd ", "pw "],
         re.compile(rf"(?i)(?<![a-z])[a-z]++{_FEW_WORDS}{_VERB}{_CANDIDATE}"),
         _read_password,
     ),
@@ -79,5 +97,45 @@ RULES = [
             rf"(?: /| and|[:/](?=[^\s/])){_CANDIDATE.replace('{1,4}', '{0,1}', 1)}"
         ),
         _read_login,
+    ),
+    Rule(
+        [
+            "passw",
+            "passphrase",
+            "passe ",
+            "contrase",
+            "senha",
+            "wachtwoord",
+            "kennwort",
+            "creds",
+            "credentials",
+        ],
+        re.compile(r"[^\n]{1,90}(?:(?<=:)\n[^\n]{1,60})?\n?"),
+        _read_surroundings,
+    ),
+    Rule(
+        [
+            "admin",
+            "root",
+            "user",
+            "login",
+            "log in",
+            "pass ",
+            "pw",
+            "bcrypt",
+            "argon2",
+            "ssh ",
+            "wifi",
+            " -p ",
+        ],
+        re.compile(r"(?=[^\n\d]{1,80}+\d)[^\n]{1,90}\n?"),
+        _read_near_account,
+    ),
+    pattern_rule(_RULE, ["pin ", "passcode "], r"(?i)\b\w+ (?:code )?(?:is|to):? (\d{4,8})(?![\w-]|\.\d)"),
+    pattern_rule(
+        _RULE,
+        ["phrase", "mnemonic", "seed "],
+        r"\w+(?: words)?(?: is| are)?:?\s+[\"'`]?((?:[a-z]{3,8} ){11,23}[a-z]{3,8})\b",
+        Kind.PASSWORD,
     ),
 ]

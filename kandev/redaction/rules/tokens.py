@@ -9,12 +9,12 @@ from kandev.redaction.spans import Span
 from kandev.redaction.values import is_placeholder, looks_generated
 
 _PREFIXES = word_set(
-    """sk- sk_ rk_live_ rk_test_ whsec_ ghp_ gho_ ghu_ ghs_ ghr_ github_pat_ glpat- gldt- glrt- glptt- gloas-
-    glcbt- glsa_ glc_ xoxb- xoxp- xoxa- xoxr- xoxs- xoxc- xoxd- xoxe xapp- npm_ pypi- rubygems_ hf_ gsk_ r8_
-    pplx- xai- nvapi- tvly- lsv2_ pcsk_ AIza ya29. GOCSPX- 1//0 SG. xkeysib- shpat_ shpss_ shpca_ shppa_ sq0atp-
-    sq0csp- dop_v1_ doo_v1_ dor_v1_ dp.st. dp.pt. dp.ct. dp.sa. hvs. hvb. hvr. lin_api_ ntn_ sbp_ sb_secret_
-    dckr_pat_ tskey- PMAK- sntrys_ sntryu_ figd_ pscale_ ATATT ATBB NRAK- nfp_ fm2_ fo1_ HRKU- AGE-SECRET-KEY-1
-    phx_ pul- dapi sl.u. sk.eyJ ops_eyJ v2.local. v4.local."""
+    """sk- sk_ rk_live_ rk_test_ whsec_ ghp_ gho_ ghu_ ghs_ ghr_ github_pat_ glpat- gldt- glrt- glptt-
+    gloas- glcbt- glsa_ glc_ xoxb- xoxp- xoxa- xoxr- xoxs- xoxc- xoxd- xoxe xapp- npm_ pypi- rubygems_
+    hf_ gsk_ r8_ pplx- xai- nvapi- tvly- lsv2_ pcsk_ AIza ya29. GOCSPX- 1//0 SG. xkeysib- shpat_ shpss_
+    shpca_ shppa_ sq0atp- sq0csp- dop_v1_ doo_v1_ dor_v1_ dp.st. dp.pt. dp.ct. dp.sa. hvs. hvb. hvr.
+    lin_api_ ntn_ sbp_ sb_secret_ dckr_pat_ tskey- PMAK- sntrys_ sntryu_ figd_ pscale_ ATATT ATBB NRAK-
+    nfp_ fm2_ fo1_ HRKU- AGE-SECRET-KEY-1 phx_ waka_ pul- dapi sl.u. sk.eyJ ops_eyJ v2.local. v4.local."""
 )
 _MORE = re.compile(r"(?:[\w+%-]|[./](?=[\w+/-]))*+=*")
 _PART = re.compile(r"[A-Za-z0-9]+")

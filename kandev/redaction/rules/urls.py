@@ -53,7 +53,7 @@ RULES = [
     pattern_rule(
         "url-secret",
         ["sig=", "signature=", "code=", "key=", "hmac=", "ticket=", "appid="],
-        r"(?i)(?:(?<=[?&;])|(?<=amz-)|(?<=goog-))[a-z]+=([\w%+/=.~-]{16,})",
+        r"(?i)(?:(?<=[?&;])|(?<=, )(?=signature)|(?<=amz-)|(?<=goog-))[a-z]+=([\w%+/=.~-]{16,})",
         Kind.GENERATED,
     ),
 ]
