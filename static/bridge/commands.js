@@ -1,5 +1,6 @@
 // Carries out the workbench's commands. Capturing and markers load when they are first needed.
 import { intercept, swallow } from "./page/events.js";
+import { hideDepartures } from "./page/focus.js";
 import { currentPage, navigate, watchPage } from "./page/route.js";
 import { connect, report } from "./workbench.js";
 
@@ -42,7 +43,7 @@ export function obey(boot) {
     queue = queue.then(() => COMMANDS[command.command]?.(command)).catch(console.warn);
   });
   intercept("keydown", onShortcut);
-  intercept("blur focusout", onBlur);
+  hideDepartures();
 }
 
 /** @param {boolean} moved Whether the route changed, and not only the title. */
@@ -57,9 +58,4 @@ function onShortcut(event) {
   if (!mode || !event.altKey || !event.shiftKey || event.ctrlKey || event.metaKey) return;
   swallow(event);
   if (!event.repeat) report("shortcut", { mode });
-}
-
-/** Menus close on losing the focus, and the user goes to the workbench's controls to mark one. @param {FocusEvent} event */
-function onBlur(event) {
-  if (!event.relatedTarget && !document.hasFocus()) event.stopImmediatePropagation();
 }

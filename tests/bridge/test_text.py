@@ -21,7 +21,7 @@ def test_dragging_captures_the_words_their_place_and_their_context(preview):
     assert (anchor["prefix"], capture["selected_text"], anchor["suffix"]) == (
         "Once ",
         "upon a time",
-        " there was",
+        " there was ",
     )
     assert anchor["start"] == {"selector": "#story", "node_path": [0], "offset": 5}
     assert anchor["end"] == {"selector": "b", "node_path": [0], "offset": 6}

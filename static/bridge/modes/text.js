@@ -3,7 +3,7 @@ import { draw, place } from "../overlay.js";
 import { intercept, swallow } from "../page/events.js";
 import { outOfFrames, viewport } from "../page/geometry.js";
 import { restyle } from "../page/styles.js";
-import { allRoots, documentOf, focused } from "../page/tree.js";
+import { allRoots, documentOf, focused, lineage } from "../page/tree.js";
 import { describeText } from "../snapshot/text.js";
 
 const CSS = `* { -webkit-user-select: text !important; user-select: text !important;
@@ -30,6 +30,8 @@ export function pickText(signal, take) {
     take();
   };
   intercept("pointerup", onRelease, signal);
+  intercept("dragstart", swallow, signal);
+  selectInButtons(signal);
   moveCaretByKeys(signal);
   return async () => {
     const range = selectedRange(activeDocument());
@@ -61,6 +63,26 @@ function selectedRange(owner) {
   range.setStart(startContainer, startOffset);
   range.setEnd(endContainer, endOffset);
   return range.toString().trim() ? range : null;
+}
+
+/** A drag that starts on a button selects nothing by itself. @param {AbortSignal} signal */
+function selectInButtons(signal) {
+  /** @type {CaretPosition | null | undefined} */
+  let start;
+  /** @param {PointerEvent} event */
+  const onPointer = (event) => {
+    if (event.pointerType === "touch" || event.buttons !== 1) return;
+    const target = /** @type {Element} */ (event.composedPath()[0]);
+    const shadowRoots = event.composedPath().filter((node) => node instanceof ShadowRoot);
+    const end = target.ownerDocument.caretPositionFromPoint?.(event.clientX, event.clientY, { shadowRoots });
+    if (event.type === "pointerdown")
+      start = [...lineage(target)].some((each) => each.localName === "button") ? end : null;
+    else if (start && end)
+      target.ownerDocument
+        .getSelection()
+        ?.setBaseAndExtent(start.offsetNode, start.offset, end.offsetNode, end.offset);
+  };
+  intercept("pointerdown pointermove", onPointer, signal);
 }
 
 /** Browsers have a caret in plain text only with caret browsing on, so the mode brings its own. @param {AbortSignal} signal */

@@ -11,7 +11,9 @@ const FRAME = /(https?:\/\/.*):(\d+):(\d+)\)?$/;
  * @param {any} fiber @returns {Promise<Source | undefined>}
  */
 export async function reactSource(fiber) {
+  const current = currentFibers(fiber);
   for (; fiber; fiber = fiber._debugOwner) {
+    if (current.has(fiber.alternate)) fiber = fiber.alternate;
     // Past its limit of elements, React gives all of them one meaningless stack.
     if (fiber._debugStack?.stack.includes("UnknownOwner")) return;
     const found = await (fiber._debugSource ? fromDebugSource(fiber) : fromDebugStack(fiber));
@@ -19,11 +21,24 @@ export async function reactSource(fiber) {
   }
 }
 
+/** React keeps two of each fiber, and an element may point to the one from before the last update. @param {any} fiber */
+function currentFibers(fiber) {
+  while (fiber.return) fiber = fiber.return;
+  const current = new Set([fiber.stateNode.current]);
+  for (const { child, sibling } of current) for (const next of [child, sibling]) if (next) current.add(next);
+  return current;
+}
+
 /** React 18. Some Vite plugins add lines above the code before these numbers are taken. @param {any} fiber */
 async function fromDebugSource(fiber) {
   const { fileName: file, lineNumber, columnNumber } = fiber._debugSource;
-  const compiled = await servedModule(file);
-  if (!compiled) return { file, line: lineNumber };
+  const vite = /** @type {HTMLScriptElement | null} */ (
+    document.querySelector('script[src$="/@vite/client"]')
+  );
+  if (!vite || LIBRARY.test(file)) return { file, line: lineNumber };
+  const url = new URL(`../@fs/${file.replace(/^\//, "")}`, vite.src).href;
+  const compiled = await compiledModule(url, "no-store").catch(() => undefined);
+  if (!compiled) return { file };
   const numbers = compiled.code.search(
     new RegExp(`lineNumber: ${lineNumber},\\s*columnNumber: ${columnNumber}\\b`),
   );
@@ -32,14 +47,6 @@ async function fromDebugSource(fiber) {
   const claimed = { line: lineNumber, column: columnNumber - 1, lines: compiled.sourceLines };
   const position = [mapped, claimed].find((each) => each && opensTag(each, fiber));
   return { file, line: position?.line };
-}
-
-/** Only Vite serves a module by its absolute path. @param {string} file */
-async function servedModule(file) {
-  if (!document.querySelector('script[src$="/@vite/client"]')) return;
-  return compiledModule(new URL(`/@fs/${file.replace(/^\//, "")}`, location.href).href, "no-store").catch(
-    () => undefined,
-  );
 }
 
 /** React 19. The stack's first frame is the JSX runtime and its second the caller. @param {any} fiber */
