@@ -85,7 +85,9 @@ def is_placeholder(value: str) -> bool:
     if _REFERENCE.match(value) or _FILLER.search(value) or len(set(value)) <= 1:
         return True
     lower = value.lower()
-    return bool(_INSTRUCTION.search(lower)) or _STAND_INS.issuperset(re.split(r"[ _./-]", lower))
+    return bool(_INSTRUCTION.search(lower)) or _STAND_INS.issuperset(
+        re.split(r"[ _./-]", lower.rstrip("?[]"))
+    )
 
 
 def is_distinctive(value: str) -> bool:

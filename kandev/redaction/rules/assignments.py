@@ -91,6 +91,10 @@ def _read_assignment(match: re.Match[str]) -> Iterator[Span]:
 
 def _joins_name_and_value(match: re.Match[str], name: str, lead: str) -> bool:
     """Whether the punctuation after the name pairs it with what follows, as opposed to listing or calling."""
+    if match["space"]:
+        return name.lower() != "pass"
+    if match["cell"]:
+        return "'" not in match["close"] and '"' not in match["close"]
     if match["element"]:
         return lead.endswith(("<", ":", '="', '=\\"'))
     if match["argument"] and match["argument"].startswith(","):

@@ -27,8 +27,10 @@ _NEXT_FIELD = re.compile(
     r"""[&;,][A-Za-z][\w.-]{2,}=|,[a-z]\w+:|&amp;|;[A-Z][a-z]+$|\\?["'`](?:[,;:)\]}>/.]|$)|</|\]\]>"""
 )
 _CALL = re.compile(r"[!&*(\[{<-]*([A-Za-z_$][\w$]*(?:(?:[?!]?\.|::|->)[\w$]+)*)!?[(\[<]")
-_EXPRESSION = re.compile(r"[!&*(\[{+-]*[A-Za-z_$][\w$]*(?:(?:[?!]?\.|::|->|[,|=+])[A-Za-z_$][\w$]*)*[!?]?$")
-_MARKUP_OR_MINIFIED = re.compile(r"^[*&]+[A-Za-z.]+\**$|\]\(|\}\)|\)\{|\)[&|]{2}|=>|=\{")
+_EXPRESSION = re.compile(r"[!&*(\[{+-]*[A-Za-z_$][\w$]*(?:(?:[?!]?\.#?|::|->|[,|=+])[A-Za-z_$][\w$]*)*[!?]?$")
+_MARKUP_OR_MINIFIED = re.compile(
+    r"^[*&]+[A-Za-z.]+\**$|^[a-z]+\*\*$|^--[a-z]{3}|\]\(|\}\)|\)\{|\)[&|]{2}|=>|=\{"
+)
 _LINE = re.compile(r"[a-z]+(?: [a-z]+){3,23}(?= *\n)")
 _APP_PASSWORD = re.compile(r"[a-z]{4}(?: [a-z]{4}){3}(?= *\n)")
 _CODE_WORDS = re.compile(

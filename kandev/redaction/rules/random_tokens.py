@@ -26,8 +26,8 @@ _LONGEST_MARGIN = 16
 _PRIVATE_DER = re.compile(r"MI[GI].{1,3}(?:IBADAN|IBAAK|AgEAM)|MC4CAQAw|MHcCAQEE|b3BlbnNzaC1rZXktdjE")
 _ENCODED_SECRET = re.compile(rb"-----BEGIN [A-Z ]*PRIVATE|\"private_key|^[\w.@-]{1,60}:[!-.0-~][!-~]{5,}$")
 _PUBLIC_START = re.compile(
-    r"""(?:sha\d+|md5|nonce|pk|pub|phc|toolu|srvtoolu|call|msg|req|resp|rs|fc|ses|prt|chatcmpl|run|thread|asst|file
-          |evt|cs|price|dpl|prj|sb_publishable)[_-]
+    r"""(?:sha\d+|md5|nonce|pk|pub|chatcmpl|run|file)[_-]
+    | (?:phc|toolu|srvtoolu|call|msg|req|resp|rs|fc|ses|prt|thread|asst|evt|cs|price|dpl|prj|sb_publishable)_
     | AAAA[BCE] | iVBOR | /9j/ | R0lGOD | UklGR | d09G | Qm\w{44}$ | MFkw | MCow | MI[GI].{1,6}BgkqhkiG""",
     re.VERBOSE,
 )
@@ -48,7 +48,8 @@ _PUBLIC_NAME = re.compile(
 )
 _PUBLIC_ARMOUR = re.compile(r"BEGIN (?![A-Z0-9 ]*PRIVATE)[A-Z0-9 ]+--(?![\s\S]*--END)")
 _CREDENTIAL_WORD = re.compile(
-    r"secret|token(?!iz)|pass(?:word|phrase)|credential|(?:api|access|private|license).?key|login |bearer|authorization"
+    r"secret|token(?!iz)|pass(?:word|phrase)|credential|(?:api|access|private|license).?key"
+    r"|login |bearer|authorization"
 )
 _HASH_WORD = re.compile(
     r"commit|hash|sha\d*\b|md5|digest|checksum|(?:\b|_)id\b|fingerprint|\brev|merge|trace|cache|://"

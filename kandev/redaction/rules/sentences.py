@@ -110,7 +110,7 @@ RULES = [
             "creds",
             "credentials",
         ],
-        re.compile(r"[^\n]{1,90}(?:(?<=:)\n[^\n]{1,60})?\n?"),
+        re.compile(r"(?!PassW(?!ord))[^\n]{1,90}(?:(?<=:)\n[^\n]{1,60})?\n?"),
         _read_surroundings,
     ),
     Rule(
