@@ -30,7 +30,7 @@ def from_typed(folder: Path, typed: str) -> Address:
         return from_path(folder, unquote(urlsplit(text).path))
     path = re.split(r"[?#]", text)[0]
     if workspace.is_html(path) and not _starts_with_host(folder, path):
-        file = from_path(folder, path)
+        file = from_path(folder, path if workspace.holds(folder, path) else unquote(path))
         return Address(file.kind, file.target, file.route + quote(text[len(path) :], _LEFT_AS_TYPED))
     return from_url(text)
 
@@ -38,7 +38,7 @@ def from_typed(folder: Path, typed: str) -> Address:
 def _starts_with_host(folder: Path, path: str) -> bool:
     first, slash, _rest = path.partition("/")
     like_host = re.search(r"\w\.\w|:|\A\d+\Z|\Alocalhost\Z", first)
-    return bool(slash and like_host) and not workspace.holds(folder, first)
+    return bool(slash and like_host) and not workspace.holds(folder, unquote(first))
 
 
 def from_path(folder: Path, path: str) -> Address:

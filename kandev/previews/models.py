@@ -1,5 +1,6 @@
 """A preview is a page of a site. A site has one port, which the tasks of its folder share."""
 
+import re
 from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
@@ -50,13 +51,13 @@ class Preview(Model):
         """Captures name their source by this, so it is the same for every page of the site."""
         if self.kind == Kind.FILES:
             return str(PurePosixPath(PurePosixPath(self.task.workspace_path).name, self.target))
-        return self.target.removeprefix("http://")
+        return self.target.removeprefix("http://") if self.kind == Kind.APP else self.target
 
     @property
     def address(self) -> str:
         """What a person would type to come here."""
         if self.kind == Kind.FILES:
-            return unquote(self.route[1:])
+            return unquote(re.sub(r"%(23|25|3F)", r"%25\1", self.route[1:]))
         return self.label + (self.route if self.route != "/" else "")
 
 

@@ -1,4 +1,5 @@
 from kandev.core.runtime import Service
+from kandev.previews.dev_servers.supervisor import supervise
 from kandev.previews.listening import listen
 
-SERVICES: list[Service] = [listen]
+SERVICES: list[Service] = [listen, supervise]

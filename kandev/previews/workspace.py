@@ -39,6 +39,8 @@ def html_file(folder: Path, path: str) -> PurePosixPath:
 
 def confined(folder: Path, path: str) -> Path:
     """The real location of a path, unless it or a link on its way is hidden or leaves the folder."""
+    if "\0" in path:
+        raise Invalid(_("The address holds a NUL character."))
     named = Path(os.path.normpath(folder / path))
     real = Path(os.path.realpath(named))
     for place in (named, real):

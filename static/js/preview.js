@@ -74,7 +74,9 @@ export class Preview extends EventTarget {
   /** The address of the page on show, as far as it is known. */
   get url() {
     const start = this.iframe?.src;
-    return start && this.page ? new URL(start).origin + this.page.route + (this.page.hash_route ?? "") : start;
+    return start && this.page
+      ? new URL(start).origin + this.page.route + (this.page.hash_route ?? "")
+      : start;
   }
 
   /** A new iframe, because a new `src` would add to the workbench's own history. @param {Opened} opened @param {string} url */

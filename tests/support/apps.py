@@ -14,6 +14,7 @@ from tests.support.client import eventually
 
 APPS = Path(__file__).parents[1] / "apps"
 PACKAGES = Path(__file__).parents[2] / "node_modules"
+VITE = ("node_modules/.bin/vite", "--port", "{port}", "--strictPort")
 QUIET = {"NEXT_TELEMETRY_DISABLED": "1", "ASTRO_TELEMETRY_DISABLED": "1", "DO_NOT_TRACK": "1"}
 
 
@@ -28,10 +29,20 @@ def is_listening(port):
     return False
 
 
-def copy_app(name, workspace, packages=PACKAGES):
+def copy_app(name, workspace):
     shutil.copytree(APPS / name, workspace, dirs_exist_ok=True)
-    if (workspace / "package.json").exists():
-        (workspace / "node_modules").symlink_to(packages)
+    if name.startswith("vite"):
+        (workspace / "node_modules").symlink_to(PACKAGES)
+    elif (workspace / "package.json").exists():
+        _install_large_packages(workspace)
+
+
+def _install_large_packages(workspace):
+    """Next.js and Astro refuse packages that a link leads to, outside the project."""
+    packages = APPS / "node_modules"
+    assert packages.is_dir(), "run `npm ci --prefix tests/apps`"
+    copy = os.link if packages.stat().st_dev == workspace.stat().st_dev else shutil.copy
+    shutil.copytree(packages, workspace / "node_modules", symlinks=True, copy_function=copy)
 
 
 class App:
@@ -73,9 +84,6 @@ def run_app(workspace):
     yield run
     for app in apps:
         app.stop()
-
-
-VITE = ("node_modules/.bin/vite", "--port", "{port}", "--strictPort")
 
 
 @pytest.fixture

@@ -47,7 +47,7 @@ class Listener:
         visit = PageVisit(request, self._port, self._runtime.port)
         try:
             visit.bears_token = await self._guard.admit(request)
-            if not request.raw_path.startswith("/") or "\0" in request.path:
+            if not request.raw_path.startswith("/"):
                 raise Invalid(_("There is nothing at this address."))
             if assets.is_asset(request.path):
                 return await assets.send(request)

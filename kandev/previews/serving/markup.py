@@ -56,7 +56,7 @@ def edited(text: str, edits: Iterable[Edit]) -> str:
 
 
 class _Parser(HTMLParser):
-    CDATA_CONTENT_ELEMENTS = ("script", "style", "title", "textarea", "xmp", "noscript", "iframe")  # type: ignore[assignment,misc]
+    CDATA_CONTENT_ELEMENTS = ("script", "style", "title", "textarea", "xmp", "noscript", "iframe")  # type: ignore[misc]
 
     def __init__(self, text: str):
         super().__init__()
@@ -77,7 +77,7 @@ class _Parser(HTMLParser):
         self._add(f"/{tag}", 0)
 
     def handle_data(self, data: str) -> None:
-        if not self.cdata_elem and data.strip():  # type: ignore[attr-defined]
+        if not self.cdata_elem and data.strip():
             self._add("#text", 0)
 
     def _add(self, name: str, length: int, attributes: dict[str, str | None] | None = None) -> None:

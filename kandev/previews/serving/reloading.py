@@ -69,7 +69,7 @@ class _Watched:
         return self._read_at < changed_at <= time.time_ns()
 
     def _changed_at(self, path: str) -> int:
-        with suppress(OSError, ValueError, KandevError):
+        with suppress(OSError, KandevError):
             if file := self._find(unquote(path)):
                 return file.stat().st_ctime_ns
         return 0

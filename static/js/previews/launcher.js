@@ -6,17 +6,17 @@ import { onPush } from "../task.js";
 /** @import { Preview } from "../preview.js" */
 
 const launcher = find("#preview-launcher");
-const offers = find("#preview-offers");
 const LOOK_AGAIN_MS = 5000;
 
 /** @param {Preview} preview */
 export function connectLauncher(preview) {
-  htmx.process(offers);
+  htmx.process(launcher);
   preview.addEventListener("frame", () => toggle(preview, !preview.iframe));
   on("click", "[data-launches]", () => toggle(preview, Boolean(launcher.hidden) || !preview.iframe));
   on("click", "[data-previews]", (button) => preview.open(button.dataset.previews ?? ""));
   on("click", "[data-mode]", () => toggle(preview, false));
   closeWithItsRow(preview);
+  openWhenStarted(preview);
   // A server that the user starts in a terminal appears by itself.
   setInterval(look, LOOK_AGAIN_MS);
 }
@@ -30,7 +30,8 @@ function toggle(preview, open) {
 }
 
 function look() {
-  if (!document.hidden && launcher.checkVisibility({ visibilityProperty: true })) htmx.trigger(offers, "look");
+  if (!document.hidden && launcher.checkVisibility({ visibilityProperty: true }))
+    htmx.trigger("#preview-servers", "look");
 }
 
 /** The row may arrive after the preview opens, so only one that was there and has gone counts. @param {Preview} preview */
@@ -43,4 +44,18 @@ function closeWithItsRow(preview) {
   };
   preview.addEventListener("frame", check);
   onPush(check);
+}
+
+/** Only in the tab that asked, and only while the user is still waiting in the list. @param {Preview} preview */
+function openWhenStarted(preview) {
+  let waiting = false;
+  on("htmx:config:request", "[data-starts]", () => {
+    waiting = true;
+  });
+  onPush(() => {
+    const url = document.getElementById("dev-server-url")?.dataset.previews;
+    if (!waiting || !url) return;
+    waiting = false;
+    if (!launcher.hidden) preview.open(url);
+  });
 }

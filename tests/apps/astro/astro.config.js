@@ -1,0 +1,1 @@
+export default { cacheDir: ".astro", vite: { cacheDir: ".vite" } };

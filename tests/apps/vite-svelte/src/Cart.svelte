@@ -1,0 +1,3 @@
+<main>
+  <h1 id="cart">Your cart</h1>
+</main>

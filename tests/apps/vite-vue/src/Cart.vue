@@ -1,0 +1,3 @@
+<template>
+  <h1 id="cart">Your cart</h1>
+</template>
