@@ -20,6 +20,7 @@ def photograph(preview, case):
     preview.page.mouse.move(*start)
     truth = Image.open(io.BytesIO(preview.page.screenshot(clip=rect)))
     preview.start("screenshot")
+    # A person is slower to start dragging than the renderer is to load.
     preview.frame.evaluate("import('/__kandev/bridge/screenshot/screenshot.js').then(() => {})")
     preview.drag(start, (rect["x"] + rect["width"], rect["y"] + rect["height"]))
     preview.next("capture")

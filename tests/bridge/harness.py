@@ -92,6 +92,8 @@ class Handler(BaseHTTPRequestHandler):
         self.send_response(404 if body is None else 200)
         for name, value in {"Content-Type": f"{kind}; charset=utf-8", **self.server.headers}.items():
             self.send_header(name, value)
+        if kind == "text/javascript":
+            self.send_header("Cache-Control", "max-age=600")
         self.end_headers()
         self.wfile.write(body or b"")
 
@@ -157,6 +159,7 @@ class Preview:
 
     def settle(self):
         """Returns once all that was posted so far has been acted on, in both directions."""
+        # A load makes the frame greet the bridge again, and the answer queues behind everything else.
         self.page.evaluate("events = events.filter((event) => event.name !== 'page')")
         self.page.locator("iframe").dispatch_event("load")
         self.next("page")

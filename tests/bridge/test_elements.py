@@ -165,7 +165,7 @@ def test_a_frame_of_another_origin_is_picked_whole(preview):
 
 
 def test_the_outline_fits_under_zoom_and_transforms(preview):
-    preview.show("<html style='zoom:1.5;transform:translate(20px,10px)'><p style='width:99px;rotate:9deg'>Hi")
+    preview.show("<html style='zoom:1.5;translate:20px 10px'><p style='width:99px;rotate:9deg'>Hi")
     preview.start("element")
     preview.page.mouse.move(*preview.centre("p"))
     expect(preview.shape("label")).to_have_text("p")
@@ -200,8 +200,8 @@ def test_cancelling_changing_mode_and_changing_route_each_drop_the_outline(previ
 
 
 def test_credentials_never_enter_a_capture(preview):
-    preview.show("""<form style="padding:40px" action="/in?next=/cart&access_token=SECRET1" data-api-key=SECRET2
-        hx-headers='{"X-CSRFToken": "SECRET3"}'>
+    preview.show("""<form style="padding:40px" action="/in?next=/cart&access_token=SECRET1"
+        data-api-key=SECRET2 hx-headers='{"X-CSRFToken": "SECRET3"}'>
       <input type=password value=SECRET4><input type=hidden name=state value=SECRET5>
       <input name=password value=SECRET6><textarea name=client_secret>SECRET7</textarea>
       <a href="ftp://me:SECRET8@files.test/?key=SECRET9">Open /reset?token=SECRET10</a>

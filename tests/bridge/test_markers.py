@@ -30,7 +30,8 @@ def rewrite(preview, html):
 
 def test_a_marker_follows_scrolling_and_layout_and_hides_outside_its_pane(preview):
     preview.show(
-        "<div id=pane style='margin-top:200px;height:200px;overflow:auto'><p id=a style='margin:90px 0 900px'>A"
+        "<div id=pane style='margin-top:200px;height:200px;overflow:auto'>"
+        "<p id=a style='margin:90px 0 900px'>A"
     )
     assert project(preview, preview.pick("#a")) == {"placed": ["item-1"], "missing": []}
     expect(preview.shape("badge")).to_have_text("1")
@@ -119,11 +120,11 @@ def test_a_badge_is_chosen_by_click_or_key_even_over_a_modal_dialog(preview):
     expect(preview.frame.locator("#ask")).to_be_visible()
 
 
-def test_markers_schedule_nothing_while_the_page_is_still(preview):
-    preview.page.clock.install()
+def test_markers_schedule_nothing_while_the_page_is_still(preview, page):
+    page.clock.install()
     preview.show(FRUIT)
     project(preview, preview.select("Pear"))
-    preview.page.clock.run_for(2000)
+    page.clock.run_for(2000)
     preview.frame.evaluate("""() => {
       window.scheduled = 0;
       for (const name of ["setTimeout", "requestAnimationFrame"]) {
@@ -131,7 +132,7 @@ def test_markers_schedule_nothing_while_the_page_is_still(preview):
         window[name] = (...values) => (scheduled++, schedule(...values));
       }
     }""")
-    preview.page.clock.run_for(5000)
+    page.clock.run_for(5000)
     assert preview.frame.evaluate("scheduled") == 0
     rewrite(preview, FRUIT)
     assert preview.frame.evaluate("scheduled") > 0

@@ -12,7 +12,8 @@ FORGE = """async (changes) => {
   const keys = "x y width height document_x document_y scroll_x scroll_y viewport_width viewport_height";
   for (const change of changes) {
     const result = {
-      type: "kandev-preview-capture-result", version: 1, kind: "screenshot", diagnostics: [], png: png.slice(),
+      type: "kandev-preview-capture-result", version: 1, kind: "screenshot", diagnostics: [],
+      png: png.slice(),
       page: { route: "/", hash_route: null, title: change },
       rect: Object.fromEntries(`${keys} device_pixel_ratio`.split(" ").map((key) => [key, 1])),
     };
@@ -40,9 +41,9 @@ FAULTS = [
 ]
 
 
-def test_only_a_well_formed_result_that_was_asked_for_is_accepted(preview):
+def test_only_a_well_formed_result_that_was_asked_for_is_accepted(preview, page):
     errors = []
-    preview.page.on("pageerror", errors.append)
+    page.on("pageerror", errors.append)
     preview.show("<iframe src=/short.html></iframe>")
     preview.frame.evaluate(FORGE, ["// not asked for"])
     preview.settle()
@@ -106,9 +107,9 @@ def test_a_closed_frame_reports_nothing(preview):
     assert preview.seen("page") == []
 
 
-def test_captures_and_markers_work_under_a_strict_content_policy(preview):
+def test_captures_and_markers_work_under_a_strict_content_policy(preview, page):
     violations = []
-    preview.page.on("console", lambda message: "Policy" in message.text and violations.append(message.text))
+    page.on("console", lambda message: "Policy" in message.text and violations.append(message.text))
     preview.site.headers["Content-Security-Policy"] = STRICT
     preview.show("<h1>Strict</h1>")
     capture = preview.pick("h1")
@@ -123,7 +124,8 @@ def test_captures_and_markers_work_under_a_strict_content_policy(preview):
 
 def test_a_capture_carries_the_last_errors_and_failed_requests(preview):
     preview.show("""<h1>Broken</h1><script>for (let n = 0; n < 20; n++) console.error("Old", n)</script>
-      <script>console.error("Bad %s:%c", "key", "color: red", { id: 1 }); null.boom</script><img src=/no.png>""")
+      <script>console.error("Bad %s:%c", "key", "color: red", { id: 1 }); null.boom</script>
+      <img src=/no.png>""")
     preview.frame.evaluate("""async () => {
       await fetch("/short.html");
       await fetch("/api?user=ada", { method: "post" });
@@ -142,9 +144,9 @@ def test_a_capture_carries_the_last_errors_and_failed_requests(preview):
     ]
 
 
-def test_a_page_loads_under_15_kb_of_the_bridge_until_it_is_used(preview):
+def test_a_page_loads_under_15_kb_of_the_bridge_until_it_is_used(preview, page):
     paths = []
-    preview.page.on("request", lambda request: paths.extend(request.url.split("/__kandev/")[1:]))
+    page.on("request", lambda request: paths.extend(request.url.split("/__kandev/")[1:]))
     preview.show("Idle")
     preview.call("project", [])
     preview.settle()

@@ -92,6 +92,17 @@ def test_dragging_around_a_popover_leaves_it_open_and_in_the_picture(preview, op
     expect(preview.frame.locator("#menu")).to_be_visible()
 
 
+def test_slotted_text_and_gradients_keep_their_colours_far_from_the_corner(preview):
+    preview.show("""<svg height=0><linearGradient id=g><stop style=stop-color:lime /></linearGradient></svg>
+      <div style="position:absolute;left:500px;top:400px;font-size:90px;color:red">
+      <x-a><template shadowrootmode=open><slot></slot></template>█</x-a>
+      <svg width=50 height=50><rect width=50 height=50 fill=url(#g) /></svg></div>""")
+    shoot(preview, (490, 390), (790, 590))
+    assert {(255, 0, 0), (0, 255, 0)} <= {
+        colour for _, colour in preview.image().convert("RGB").getcolors(9999)
+    }
+
+
 def test_a_revealed_password_is_not_in_the_picture(preview):
     preview.show("<input name=password style=font-size:40px>")
     pictures = []

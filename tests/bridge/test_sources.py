@@ -63,7 +63,6 @@ def vite(preview, tmp_path):
         ]
         server = stack.enter_context(subprocess.Popen(command, stdout=subprocess.PIPE, text=True))
         stack.callback(server.kill)
-        preview.page.set_default_timeout(60_000)
         preview.open(server.stdout.readline().strip())
         preview.frame.locator("main").wait_for()
 
@@ -110,7 +109,8 @@ def test_react_elements_name_their_line_also_after_a_hot_update(preview, vite, t
 @pytest.mark.slow
 def test_svelte_elements_name_their_line(preview, vite, tmp_path):
     files = {
-        "src/main.js": 'import { mount } from "svelte"; import App from "./App.svelte"; mount(App, { target: app });',
+        "src/main.js": 'import { mount } from "svelte"; import App from "./App.svelte";'
+        "mount(App, { target: app });",
         "src/App.svelte": "<script>\n  let name = 'Ada';\n</script>\n\n<main>\n  <h1>{name}</h1>\n</main>\n",
     }
     vite("svelte", files, {"svelte": "svelte"})
@@ -120,7 +120,8 @@ def test_svelte_elements_name_their_line(preview, vite, tmp_path):
 @pytest.mark.slow
 def test_vue_elements_name_the_file_that_holds_them_and_no_line(preview, vite, tmp_path):
     files = {
-        "src/main.js": 'import { createApp } from "vue"; import App from "./App.vue"; createApp(App).mount("#app");',
+        "src/main.js": 'import { createApp } from "vue"; import App from "./App.vue";'
+        "createApp(App).mount(app);",
         "src/App.vue": '<script setup>import Card from "./Card.vue"</script>'
         "<template><main><Card><p>Slotted</p></Card></main></template>",
         "src/Card.vue": "<template><section><h2>Title</h2><slot /></section></template>",

@@ -99,3 +99,9 @@ def test_a_selection_leaves_out_scripts_and_is_held_to_the_limits(preview):
     capture = preview.next("capture")
     assert capture["selected_text"].split() == ["One", *"é" * 9]
     assert len(capture["text_anchor"]["rects"]) == 3
+
+
+@pytest.mark.parametrize("words", ["Open", "reset?token", "reset?token=SECRET"])
+def test_a_credential_in_or_beside_the_selection_is_left_out(preview, words):
+    preview.show("<p>Open /reset?token=SECRET today")
+    assert "SECRET" not in str(preview.select(words))

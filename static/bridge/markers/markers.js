@@ -77,7 +77,7 @@ function search() {
 
 function watch() {
   // Scrolling and changes inside a shadow root or a frame are heard only there.
-  for (const root of allRoots().filter((each) => each !== layer.parentNode)) {
+  for (const root of allRoots()) {
     changes.observe(root, { subtree: true, childList: true, characterData: true, attributes: true });
     for (const type of MOVEMENTS) {
       root.addEventListener(type, type === "scroll" ? paintSoon : searchSoon, {

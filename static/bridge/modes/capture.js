@@ -62,9 +62,11 @@ export function confirm() {
 async function settle(capture) {
   const context = { kind: capture.mode, page: currentPage(), diagnostics: diagnostics() };
   capture.reading = true;
-  const outcome = await capture.read().finally(() => {
-    capture.reading = false;
+  const outcome = await capture.read().catch((error) => {
+    console.warn(error);
+    return "render-failed";
   });
+  capture.reading = false;
   if (capture !== active) return;
   if (typeof outcome === "string") return report("failed", { reason: outcome });
   stop();

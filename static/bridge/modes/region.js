@@ -112,12 +112,6 @@ function steered(box, { key, shiftKey }) {
 async function photograph(region, camera) {
   report("rendering");
   const rect = captureRect(region);
-  try {
-    const { screenshot } = await camera;
-    const png = await screenshot(region);
-    return png ? { rect, png } : "too-large";
-  } catch (error) {
-    console.warn(error);
-    return "render-failed";
-  }
+  const png = await (await camera).screenshot(region);
+  return png ? { rect, png } : "too-large";
 }

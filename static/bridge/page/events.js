@@ -37,7 +37,7 @@ export function eachWindow(visit, signal, view = window) {
 /** Neither the page nor the browser acts on the event. A touch still scrolls. @param {Event} event */
 export function swallow(event) {
   event.stopImmediatePropagation();
-  if (event.cancelable && event.type !== "touchstart") event.preventDefault();
+  if (event.cancelable && !/^touch(?:start|move)/.test(event.type)) event.preventDefault();
 }
 
 /** A capture ends on a release or a key, and the click that follows it must not reach the page either. */

@@ -18,7 +18,9 @@ export function innerRoot(element) {
 
 /** @param {Document | ShadowRoot} root @returns {(Document | ShadowRoot)[]} */
 export function allRoots(root = document) {
-  const inner = [...root.querySelectorAll("*")].flatMap((element) => innerRoot(element) ?? []);
+  const inner = [...root.querySelectorAll(":not(kandev-overlay)")].flatMap(
+    (element) => innerRoot(element) ?? [],
+  );
   return [root, ...inner.flatMap((each) => allRoots(each))];
 }
 
@@ -54,4 +56,10 @@ export function elementOf(node) {
 /** @param {Node} node */
 export function documentOf(node) {
   return node.ownerDocument ?? /** @type {Document} */ (node);
+}
+
+/** The nodes that are drawn inside an element: a shadow root's or a slot's, else its own. @param {Element} element @returns {Node[]} */
+export function childrenOf(element) {
+  const assigned = /** @type {HTMLSlotElement} */ (element).assignedNodes?.();
+  return assigned?.length ? assigned : [...(element.shadowRoot ?? element).childNodes];
 }

@@ -35,7 +35,12 @@ export function pictureOf(owner, region) {
   const content = tag("foreignObject", { width: width * density, height: height * density }, root);
   const styles = tag("style", {}, scene.later(embedFonts(owner)) + scene.stylesheet(resetDeclarations()));
   const size = { width: Math.ceil(innerWidth * density), height: Math.ceil(innerHeight * density) };
-  const svg = tag("svg", { xmlns: "http://www.w3.org/2000/svg", ...size }, styles + content);
+  const rem = getComputedStyle(owner.documentElement).fontSize;
+  const svg = tag(
+    "svg",
+    { xmlns: "http://www.w3.org/2000/svg", ...size, "font-size": rem },
+    styles + content,
+  );
   return {
     url: scene.complete(svg).then((text) => dataUrl(new Blob([text], { type: "image/svg+xml" }))),
     density,

@@ -2,6 +2,7 @@
 
 import { download } from "../page/download.js";
 import { intersection } from "../page/geometry.js";
+import { childrenOf } from "../page/tree.js";
 
 /** @import { Box } from "../envelopes.js" */
 /** @typedef {Record<string, string>} Declarations */
@@ -28,6 +29,8 @@ export class Scene {
   #files = new Map();
   /** @type {Promise<string>[]} */
   #pending = [];
+  /** @type {Map<Element, boolean>} */
+  #showing = new Map();
   #surroundings;
 
   /** @param {Document} owner @param {Box} region @param {Map<Element, number[]>} stickyOffsets */
@@ -41,10 +44,27 @@ export class Scene {
     this.groundSource = (bare && owner.body) || owner.documentElement;
   }
 
-  /** Whether the element's own box may show in the region. @param {Element} element */
+  /** Whether the element or anything in it may show in the region. @param {any} element @returns {boolean} */
   shows(element) {
+    if (element.nodeType !== Node.ELEMENT_NODE) return false;
+    const shows =
+      this.#showing.get(element) ??
+      (this.#isNear(element) || childrenOf(element).some((child) => this.shows(child)));
+    this.#showing.set(element, shows);
+    return shows;
+  }
+
+  /** The box counts with its overflow, which may be bare text. @param {Element} element */
+  #isNear(element) {
     const { x, y, width, height } = element.getBoundingClientRect();
-    return Boolean(intersection({ x, y, width: width + 1, height: height + 1 }, this.#surroundings));
+    if (!(x || y || width || height)) return false;
+    const reach = {
+      x,
+      y,
+      width: Math.max(1, width, element.scrollWidth),
+      height: Math.max(1, height, element.scrollHeight),
+    };
+    return Boolean(intersection(reach, this.#surroundings));
   }
 
   /** A class with these declarations, shared by all that look alike. @param {Declarations} declarations */

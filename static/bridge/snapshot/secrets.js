@@ -1,7 +1,7 @@
 // Keeps passwords and credentials out of captures.
 const MASK = "[masked]";
 const SECRET_NAME =
-  /passw|passphrase|passcode|secret|token|[cx]srf|nonce|credential|signature|sessi?o?n?[-_]?id|(?:api|access|private)[-_]?key|authoriz|one-time-code|cc-(?:number|csc)|(?<![a-z])(?:pass|pwd|auth|jwt|otp|session|cookie|cvv|cvc)(?![a-z])/i;
+  /passw|passphrase|passcode|secret|token|[cx]srf|nonce|credential|signature|sess(?:ion)?[-_]?id|(?:api|access|private)[-_]?key|authoriz|one-time-code|cc-(?:number|csc)|(?<![a-z])(?:pass|pwd|auth|jwt|otp|session|cookie|cvv|cvc)(?![a-z])/i;
 /** Harmless as attribute names, but credentials in an address. */
 const SECRET_PARAMETER = /^(?:key|code|sig|sid)$/i;
 

@@ -56,7 +56,14 @@ function pointAt(node, offset) {
 
 /** @param {string} text @param {number} start @param {number} end */
 export function contextOf(text, start, end) {
-  const before = quoteOf(text.slice(Math.max(0, start - MASKED_CONTEXT), start)).replace(/\s+/g, " ");
-  const after = quoteOf(text.slice(end, end + MASKED_CONTEXT)).replace(/\s+/g, " ");
+  const parts = [
+    text.slice(Math.max(0, start - MASKED_CONTEXT), start),
+    text.slice(start, end),
+    text.slice(end, end + MASKED_CONTEXT),
+  ];
+  const masked = parts.map(quoteOf);
+  // The selection's edge has parted a credential from its name.
+  if (masked.join("") !== quoteOf(parts.join(""))) return { prefix: "", suffix: "" };
+  const [before, , after] = masked.map((part) => part.replace(/\s+/g, " "));
   return { prefix: before.slice(-CONTEXT).replace(/^[\udc00-\udfff]/, ""), suffix: bounded(after, CONTEXT) };
 }
