@@ -56,6 +56,7 @@ _PROSE = re.compile(
 )
 _CHOSEN_PASSWORD = re.compile(
     r"(?=.*[a-z]{2})[A-Za-z][A-Za-z0-9@$]{3,}(?:[-_!#@][A-Za-z]{3,}){0,2}[!#@]?(?:\d{2,4}[!@#$%&*]*|\d[!@#$%&*]+)|[A-Za-z]+(?:\d[a-z]+)+[-_!#@][A-Za-z]+\d|[a-z]+[-!#@][A-Z][a-z]+\d"
+    r"|(?:[a-z]{4,}-){2,3}[a-z]{4,}\d"
 )
 _GENERATED_PASSWORD = re.compile(r"(?=.*[a-z])(?=.*[A-Z])(?=.*\d)[A-Za-z0-9!@#$%^&*]{10,40}")
 _VERSIONED = re.compile(
@@ -119,10 +120,17 @@ def looks_generated(value: str) -> bool:
     return spoken < 0.62 * letters
 
 
+def is_no_word(part: str) -> bool:
+    """For what follows a telling prefix. A generator may yield something speakable, but not a long word."""
+    return (len(part) >= 16 and looks_generated(part)) or (
+        len(part) >= 20 and bool(_DIGITS_IN_WORD.search(_NUMBERED_TERM.sub("", part)))
+    )
+
+
 def is_words(value: str) -> bool:
     """Whether the value could be an identifier or a slug: `userPassword`, `api-key`, `config.token`."""
     return bool(_WORDS.match(_NUMBERED_TERM.sub(r"\1", value))) and not (
-        len(value) >= 12 and looks_generated(value)
+        len(value) >= 10 and looks_generated(value)
     )
 
 

@@ -37,6 +37,7 @@ _RULES = RuleSet([rule for family in _FAMILIES for rule in family.RULES])
 
 def find(batch: Batch) -> Iterator[Span]:
     yield from find_by_keyword(batch)
+    yield from sentences.find_in_other_scripts(batch.text)
     yield from random_tokens.find(batch)
 
 

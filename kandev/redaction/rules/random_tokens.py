@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from kandev.redaction.batch import Batch
 from kandev.redaction.names import is_public
 from kandev.redaction.spans import Span
-from kandev.redaction.values import is_placeholder, looks_generated
+from kandev.redaction.values import is_no_word, is_placeholder, looks_generated
 
 _RULE = "random-token"
 _TOKEN_BYTES = (string.ascii_letters + string.digits + "+/_~-").encode()
@@ -27,14 +27,17 @@ _PRIVATE_DER = re.compile(r"MI[GI].{1,3}(?:IBADAN|IBAAK|AgEAM)|MC4CAQAw|MHcCAQEE
 _ENCODED_SECRET = re.compile(rb"-----BEGIN [A-Z ]*PRIVATE|\"private_key|^[\w.@-]{1,60}:[!-.0-~][!-~]{5,}$")
 _PUBLIC_START = re.compile(
     r"""(?:sha\d+|md5|nonce|pk|pub|chatcmpl|run|file)[_-]
-    | (?:phc|toolu|srvtoolu|call|msg|req|resp|rs|fc|ses|prt|thread|asst|evt|cs|price|dpl|prj|sb_publishable)_
+    | (?:phc|toolu|srvtoolu|call|msg|req|resp|rs|fc|ses|prt|thread|asst|evt|price|dpl|prj|sb_publishable)_
+    | (?:user|org|cus|acct|pi|sub|cs_test|cs_live)_ | baf[ky] | 0x\w{40}$ | age1 | bc1
     | AAAA[BCE] | iVBOR | /9j/ | R0lGOD | UklGR | d09G | Qm\w{44}$ | MFkw | MCow | MI[GI].{1,6}BgkqhkiG""",
     re.VERBOSE,
 )
 _LABELLED = re.compile(
     r"""(?:[A-Za-z0-9]{1,12}[_-]){0,2}(?i:live|test|prod|key|token|tok|secret|pat|api|sk|ak|sec|auth)[_-]
         (?:[a-z0-9]{1,4}[_-])?([A-Za-z0-9]{20,})$
-    | [a-z][a-z0-9]{1,7}_(?:[a-z0-9]{1,6}_)?([a-z0-9]{40,})$""",
+    | [a-z][a-z0-9]{1,7}_(?:[a-z0-9]{1,6}_)?([a-z0-9]{40,})$
+    | (?!SHA|MD|ID)[A-Z]{3,8}_([0-9a-f]{32,})$
+    | (?=\w*[g-z])([a-z0-9]{42,64})$""",
     re.VERBOSE,
 )
 _FILE_TYPE = re.compile(r"\.[a-z][a-z0-9]{1,4}\b")
@@ -55,6 +58,7 @@ _HASH_WORD = re.compile(
     r"commit|hash|sha\d*\b|md5|digest|checksum|(?:\b|_)id\b|fingerprint|\brev|merge|trace|cache|://"
 )
 _VARIABLE = re.compile(r"(?:^|\s)\+?[A-Z][A-Z0-9_]{2,}=\\?[\"']?$")
+_ID_BEFORE_SECRET = re.compile(r"(?:[0-9a-f]{12}|\d{9}):$")
 _UUID = re.compile(r"[0-9a-f]{8}-[0-9a-f]{4}-")
 _MORE_PARTS = re.compile(r"(?:(?:%[0-9A-F]{2}|\.(?=[\w-]{6}))[\w+/-]*+)*+={0,2}")
 _EARLIER_PARTS = re.compile(r"(?:(?:%|\.)[\w-]{6,}+)*+")
@@ -68,9 +72,7 @@ def find(batch: Batch) -> Iterator[Span]:
             text[public_end:start], text[start:end]
         ):
             public_end = end
-        elif (
-            start >= reported and _changes_often(batch.ascii[start:end]) and looks_generated(text[start:end])
-        ):
+        elif start >= reported and _changes_often(batch.ascii[start:end]) and _may_be_random(text[start:end]):
             if _is_secret(text, start, end):
                 span = _with_other_parts(text, start, end)
                 reported = span.end
@@ -101,6 +103,15 @@ def _changes_often(run: bytes) -> bool:
     )
 
 
+def _may_be_random(token: str) -> bool:
+    return looks_generated(token) or _is_labelled(token)
+
+
+def _is_labelled(token: str) -> bool:
+    labelled = _LABELLED.match(token)
+    return labelled is not None and is_no_word(labelled[labelled.lastindex or 0])
+
+
 def _is_secret(text: str, start: int, end: int) -> bool:
     token = text[start:end]
     decoded = _decoded(token)
@@ -108,7 +119,7 @@ def _is_secret(text: str, start: int, end: int) -> bool:
         return True
     if _PUBLIC_START.match(token) or is_placeholder(token) or _FILE_TYPE.match(text, end):
         return False
-    if (labelled := _LABELLED.match(token)) and looks_generated(labelled[1] or labelled[2]):
+    if _is_labelled(token):
         return True
     before = text[max(0, start - 120) : start].rpartition("\0")[2]
     if len(token) > _LONGEST or _is_path_or_slug(token) or _stands_as_public(token, before):
@@ -153,6 +164,8 @@ def _is_introduced(token: str, before: str, after: str) -> bool:
     could_be_commit = bool(re.fullmatch(r"[0-9a-f]{40}", token))
     if _UUID.search(token) or re.match(r"[A-Za-z]{3,}[_-]", token):
         return False
+    if _ID_BEFORE_SECRET.search(before[-40:]) and len(token) == 32:
+        return True
     if _VARIABLE.search(before[-48:]) and len(token) >= 32 and not could_be_commit:
         return True
     earlier, _, line = before.rpartition("\n")

@@ -14,7 +14,7 @@ _VERB = r"(?: (?:is|was|to|be|as|are|reads)(?: (?:now|still|just|currently|set t
 # Only a word with a digit or a sign in it, a quoted one or a very long one is worth a closer look.
 _CANDIDATE = (
     r"""\s{1,4}(?:```\w{0,10}\n)?(?:\*\*)?(?:\\?["'`“](?P<quoted>[^\n"'`”]{4,200}?)\\?["'`”]"""
-    r"|(?=[^\s\d!@#$%^&*]{0,64}+[\d!@#$%^&*]|[\w-]{20})(?P<bare>\S{6,200}))"
+    r"|(?=[^\s\d!@#$%^&*]{0,64}+[\d!@#$%^&*]|[\w-]{20}|\w{0,20}[a-z][A-Z])(?P<bare>\S{6,200}))"
 )
 _NOT_A_PASSWORD = re.compile(
     r"(?i)(?:[\d.,-]+(?:-?[a-z]{1,10})?|v?\d+(?:\.\d+)+\S*|(?:sha|md|aes|utf|base|argon|pbkdf|rfc|oauth|x)-?\d+\S{0,8}"
@@ -22,6 +22,11 @@ _NOT_A_PASSWORD = re.compile(
 )
 _LOOSE_WORD = re.compile(
     r"""(?<![^\s"'`(/：])(?=[^\s\d]{0,40}\d)([^\s"'`()/：]{7,40}?)[.,;?\\]?(?=[\s"'`)])"""
+)
+_NAMED_AFTERWARDS = re.compile(r"""(?<![^\s"'`])([^\s"'`]{6,200}+)["'`]? $""")
+_IN_OTHER_SCRIPTS = re.compile(
+    r"(?:密[码碼钥鑰]|口令|令牌|パスワード|トークン|비밀번호|토큰|[Пп]ароль|[Тт]окен)"
+    r"""(?:[^\x00-\x7f]|[ :="'`-]){1,12}+([!#-&*+\--:=?-_a-~]{6,200})"""
 )
 _IDENTIFIED = re.compile(
     r"(?i)(?:public|primary|foreign|cache|idempotency|partition|host|gpg|publishable)[ _-]$"
@@ -71,6 +76,23 @@ def _read_near_account(match: re.Match[str]) -> Iterator[Span]:
         word = match.string[span.start : span.end]
         if not word.islower() and re.search(r"[!@#$%^&*]|[a-z]\d?-[A-Z]", word):
             yield span
+
+
+def _read_named_afterwards(match: re.Match[str]) -> Iterator[Span]:
+    start = max(0, match.start() - 200)
+    named = _NAMED_AFTERWARDS.search(match.string, start, match.start())
+    if named and not _IDENTIFIED.search(match.string, match.start(), match.start(1)):
+        kind = Kind.PASSWORD if match[1].lower().startswith("pass") else Kind.GENERATED
+        if is_secret(named[1], kind) and not is_words(named[1]) and not _NOT_A_PASSWORD.match(named[1]):
+            yield Span(*named.span(1), _RULE)
+
+
+def find_in_other_scripts(text: str) -> Iterator[Span]:
+    """Keywords are ASCII, so these words take a pass of their own."""
+    for match in () if text.isascii() else _IN_OTHER_SCRIPTS.finditer(text):
+        value = match[1].rstrip(".")
+        if is_secret(value, Kind.PASSWORD) and not is_words(value) and not _NOT_A_PASSWORD.match(value):
+            yield Span(match.start(1), match.start(1) + len(value), _RULE)
 
 
 def _candidate(match: re.Match[str]) -> tuple[str, Span]:
@@ -130,6 +152,22 @@ RULES = [
         ],
         re.compile(r"(?=[^\n\d]{1,80}+\d)[^\n]{1,90}\n?"),
         _read_near_account,
+    ),
+    Rule(
+        ["as the ", "as my ", "as your ", "as a ", "is the ", "is my ", "for the "],
+        re.compile(
+            r"(?i)\w+ \w+ (?:[\w-]{1,20} ){0,2}?(pass(?:word|phrase)|(?:api )?key|token|secret)\b(?! \w+ing)"
+        ),
+        _read_named_afterwards,
+    ),
+    # A command that prints a credential, and the one word that it printed.
+    pattern_rule(
+        _RULE,
+        ["echo ", "printenv ", "cat ", "auth token", "-access-token"],
+        r"(?i)(?:(?:echo \\?\"?\$|printenv |cat )[\w{./~-]{0,80}?(?:token|secret|key|pass\w{0,6})"
+        r"[\w.}\\\"]{0,20}"
+        r"|auth token|-access-token) *\n(?:\0\n|[ \d]{1,8}\t|\+)?([^\s\0]{8,400}+) *\n",
+        Kind.CREDENTIAL,
     ),
     pattern_rule(_RULE, ["pin ", "passcode "], r"(?i)\b\w+ (?:code )?(?:is|to):? (\d{4,8})(?![\w-]|\.\d)"),
     pattern_rule(
