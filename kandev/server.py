@@ -19,8 +19,9 @@ from kandev.core.migrations import migrate
 from kandev.core.runtime import Runtime, Service
 from kandev.core.schemas import MAX_JSON_BYTES
 from kandev.core.settings import ROOT, Settings
+from kandev.previews import services as previews
 
-SERVICES: list[Service] = [dispatch, sweep_regularly]
+SERVICES: list[Service] = [dispatch, sweep_regularly, *previews.SERVICES]
 
 
 class _Json(DefaultJSONProvider):

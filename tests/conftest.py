@@ -10,6 +10,8 @@ pytest_plugins = [
     "tests.support.servers",
     "tests.support.agents",
     "tests.support.pages",
+    "tests.support.apps",
+    "tests.support.github",
 ]
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)

@@ -2,8 +2,8 @@
 
 from flask import Blueprint
 
-from kandev.api import attachments, comments, messages, plans, sessions, tasks
+from kandev.api import attachments, comments, messages, plans, previews, sessions, shares, tasks
 
 blueprint = Blueprint("api", __name__, url_prefix="/api/v1")
-for feature in (attachments, comments, messages, plans, sessions, tasks):
+for feature in (attachments, comments, messages, plans, previews, sessions, shares, tasks):
     blueprint.register_blueprint(feature.blueprint)

@@ -1,6 +1,5 @@
 """The pending collections, over HTTP. The socket offers the same five actions."""
 
-
 from flask import Blueprint, jsonify
 from flask.typing import ResponseReturnValue
 

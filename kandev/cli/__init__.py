@@ -3,7 +3,7 @@
 import click
 
 from kandev import __version__
-from kandev.cli import feedback, inbox, serve, upkeep
+from kandev.cli import feedback, inbox, serve, share, upkeep
 
 
 @click.group(invoke_without_command=True)
@@ -18,5 +18,13 @@ def main(context: click.Context) -> None:
         context.invoke(serve.serve, folder=".")
 
 
-for command in (serve.serve, serve.demo, feedback.feedback, inbox.inbox, upkeep.sweep, upkeep.token):
+for command in (
+    serve.serve,
+    serve.demo,
+    feedback.feedback,
+    inbox.inbox,
+    share.share,
+    upkeep.sweep,
+    upkeep.token,
+):
     main.add_command(command)

@@ -3,7 +3,19 @@
 from flask import Flask
 from flask_compress import Compress
 
-from kandev.web import assets, comments, errors, guard, login, tasks, templating, workbench
+from kandev.web import (
+    assets,
+    comments,
+    errors,
+    guard,
+    login,
+    previews,
+    settings,
+    shares,
+    tasks,
+    templating,
+    workbench,
+)
 
 
 def install(app: Flask) -> None:
@@ -11,5 +23,5 @@ def install(app: Flask) -> None:
     Compress(app)
     for part in (guard, errors, assets, templating):
         part.install(app)
-    for feature in (comments, login, tasks, workbench):
+    for feature in (comments, login, previews, settings, shares, tasks, workbench):
         app.register_blueprint(feature.blueprint)

@@ -73,6 +73,7 @@ function settle(sent) {
   followTranscript();
 }
 
+// The message may arrive although the answer to its request was lost.
 onPush(() => attempt && document.querySelector(`[data-client-id="${attempt.id}"]`) && settle(attempt));
 
 form.addEventListener("submit", (event) => {

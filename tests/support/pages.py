@@ -36,3 +36,27 @@ def visit(new_context):
 
     yield open_page
     assert problems == []
+
+
+def button(scope, name):
+    return scope.get_by_role("button", name=name)
+
+
+def composer(page):
+    return page.get_by_role("textbox", name="Message")
+
+
+def send(page, text=""):
+    composer(page).fill(text)
+    page.get_by_role("button", name="Send", exact=True).click()
+
+
+def refuse_once(page, pattern, *, after_it_arrived=False):
+    """The next such request gets no answer, as on a bad network."""
+
+    def lose(route):
+        if after_it_arrived:
+            route.fetch()
+        route.abort()
+
+    page.route(pattern, lose, times=1)

@@ -2,3 +2,4 @@
 import "../htmx.js";
 import "../surfaces.js";
 import "../copy.js";
+import "../share.js";

@@ -1,0 +1,79 @@
+"""Marks things in the workbench's preview as a person does, with a mouse or a finger."""
+
+from playwright.sync_api import expect
+
+from tests.support.client import ok
+from tests.support.pages import DESKTOP, button
+
+SELECT_ALL_OF = "(element) => getSelection().selectAllChildren(element)"
+
+
+def open_preview(visit, task, device=DESKTOP, **target):
+    preview = ok(task.request("POST", "/previews", target), 201)
+    return Marking(
+        visit(task.client, f"/tasks/{task.id}?preview={preview['id']}", device), "has_touch" in device
+    )
+
+
+class Marking:
+    def __init__(self, page, touch=False):
+        self.page, self.touch = page, touch
+        self.app = page.get_by_title("Preview", exact=True).content_frame
+        self.panel = page.get_by_role("dialog", name="Feedback")
+        self.draft = page.get_by_role("dialog", name="What should change?")
+        self.comment = page.get_by_role("textbox", name="Comment", exact=True)
+        self.markers = self.app.locator("kandev-overlay .badge").filter(visible=True)
+
+    def press(self, target):
+        target.tap() if self.touch else target.click()
+
+    def start(self, mode):
+        self.press(button(self.page, "Annotate"))
+        self.press(self.panel.get_by_role("button", name=mode, exact=True))
+        self.wait_for_mode()
+
+    def wait_for_mode(self):
+        expect(self.app.locator("kandev-overlay .capturing")).to_be_attached()
+
+    def element(self, selector):
+        self.start("Element")
+        x, y, width, height = self._box(selector)
+        pointer = self.page.touchscreen.tap if self.touch else self.page.mouse.click
+        pointer(x + min(width / 2, 30), y + height / 2)
+
+    def text(self, selector):
+        self.start("Text")
+        if self.touch:
+            # Emulated touch has no long press and no selection handles.
+            self.app.locator(selector).evaluate(SELECT_ALL_OF)
+            button(self.page, "Use selection").tap()
+        else:
+            x, y, width, height = self._box(selector)
+            self.drag((x + 1, y + height / 2), (x + width - 1, y + height / 2))
+
+    def region(self, selector, size=(200, 100)):
+        self.start("Screenshot region")
+        x, y, _width, _height = self._box(selector)
+        self.drag((x, y), (x + size[0], y + size[1]))
+
+    def add(self, comment):
+        self.comment.fill(comment)
+        self.press(button(self.draft, "Add"))
+        expect(self.draft).to_be_hidden()
+
+    def _box(self, selector):
+        box = self.app.locator(selector).bounding_box()
+        return [round(box[name]) for name in ("x", "y", "width", "height")]
+
+    def drag(self, start, end):
+        if self.touch:
+            middle = [(a + b) / 2 for a, b in zip(start, end, strict=True)]
+            devtools = self.page.context.new_cdp_session(self.page)
+            for kind, points in [("Start", [start]), ("Move", [middle]), ("Move", [end]), ("End", [])]:
+                points = [{"x": x, "y": y} for x, y in points]
+                devtools.send("Input.dispatchTouchEvent", {"type": f"touch{kind}", "touchPoints": points})
+        else:
+            self.page.mouse.move(*start)
+            self.page.mouse.down()
+            self.page.mouse.move(*end, steps=3)
+            self.page.mouse.up()
