@@ -1,10 +1,10 @@
 from flask import Blueprint, Response, request
 from flask.blueprints import BlueprintSetupState
 from flask.typing import ResponseReturnValue
+from msgspec.json import encode
 
 from kandev.agents.presets import agents
 from kandev.conversations.sessions import get_session
-from kandev.core.requests import fields
 from kandev.core.schemas import Schema, decode
 from kandev.shares import previewing, publishing
 from kandev.shares.inputs import Choices
@@ -26,7 +26,8 @@ class Options(Schema):
 @blueprint.post(OF_SESSION)
 def create(task_id: str, session_id: str) -> ResponseReturnValue:
     new = decode(request.get_data().strip() or b"{}", publishing.NewShare)
-    if not fields(Options).dry_run:
+    # The query alone: `curl -d` labels its JSON as a form.
+    if not decode(encode(request.args.to_dict()), Options, strict=False).dry_run:
         return publishing.publish(task_id, session_id, new).public(), 201
     preview = previewing.preview(previewing.shareable_session(task_id, session_id), new.choices or Choices())
     headers = {"Snapshot-Digest": preview.digest}

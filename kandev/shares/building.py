@@ -1,6 +1,6 @@
 """A conversation in; a redacted snapshot out, with an account of what was done to it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
@@ -17,8 +17,8 @@ from kandev.shares.inputs import Choices, Conversation, Surroundings
 from kandev.shares.snapshot import (
     VERSION,
     Feedback,
+    Message,
     Redaction,
-    SessionFacts,
     Snapshot,
     TaskFacts,
     TextBlock,
@@ -31,8 +31,11 @@ _EXCERPT_MARGIN = 32
 # Stands for the title and the session's facts where a line's number is expected.
 HEADING = 0
 
+# A line's number, and what visits its strings.
+Part = tuple[int, Callable[[strings.Change], None]]
 
-class Removal(msgspec.Struct, array_like=True):
+
+class Removal(msgspec.Struct, array_like=True, gc=False):
     rule: str
     line: int
     # The redacted text around the place.
@@ -55,21 +58,13 @@ def build(
     # Omitted lines are redacted too: a secret that they give away may be repeated in the others.
     drafts = [draft(line, choices.include) for line in conversation.lines]
     task, session = TaskFacts(conversation.title), replace(conversation.session)
-    removals = _redact(task, session, drafts, _redactor(drafts, surroundings, choices))
+    parts: list[Part] = [(HEADING, partial(strings.change_facts, task, session))]
+    parts += [(each.number, partial(strings.change_message, each.message)) for each in drafts]
+    removals = _redact(parts, _redactor(drafts, surroundings, choices))
     chosen = [each for each in drafts if each.number not in choices.omit]
-    shared = [each for each in chosen if each.message.blocks]
-    for each in shared:
-        _finish(each, SHORT_OUTPUT_CHARS if choices.short_output else MAX_OUTPUT_CHARS)
-    report = Report(
-        lines=[each.number for each in shared],
-        omitted=[each.number for each in drafts if each.number in choices.omit],
-        captures=[capture for each in chosen for capture in each.captures],
-        removals=[
-            removal for removal in removals if removal.line == HEADING or removal.line not in choices.omit
-        ],
-    )
+    messages = [_finished(each.message, choices) for each in chosen if each.message.blocks]
+    report = _report(drafts, chosen, removals)
     rules = Redaction(sorted({removal.rule for removal in report.removals}))
-    messages = [each.message for each in shared]
     return Snapshot(VERSION, __version__, datetime.now(UTC), task, session, messages, rules), report
 
 
@@ -88,32 +83,23 @@ def rules_cache() -> Path:
     return platformdirs.user_cache_path("kandev")
 
 
-def _redact(
-    task: TaskFacts, session: SessionFacts, drafts: Sequence[Draft], redactor: Redactor
-) -> list[Removal]:
-    """One visit gathers the strings, so that the rules pass over them once; a second puts results back."""
-    parts = [(HEADING, partial(strings.change_facts, task, session))]
-    parts += [(each.number, partial(strings.change_message, each.message)) for each in drafts]
-    texts: list[str] = []
-    keys: list[str | None] = []
-
-    def gather(text: str, key: str | None) -> str:
-        texts.append(text)
-        keys.append(key)
-        return text
-
-    ends = []
+def _redact(parts: Sequence[Part], redactor: Redactor) -> list[Removal]:
+    """One visit gathers the distinct strings, for the rules to pass over once; a second puts results back."""
+    strings_and_keys: dict[tuple[str, str | None], str] = {}
     for _line, visit in parts:
-        visit(gather)
-        ends.append(len(texts))
-    results = redactor.redact_all(texts, keys)
-    removals = [Removal(rule, each.number) for each in drafts for rule in sorted(each.env.rules)]
-    for (line, visit), start, end in zip(parts, [0, *ends], ends, strict=False):
-        if found := [
-            removal for result in results[start:end] if result.findings for removal in _removals(line, result)
-        ]:
-            removals += found
-            visit(partial(_next_text, iter(results[start:end])))
+        visit(lambda text, key: strings_and_keys.setdefault((text, key), text))
+    texts, keys = [text for text, _key in strings_and_keys], [key for _text, key in strings_and_keys]
+    results = dict(zip(strings_and_keys, redactor.redact_all(texts, keys), strict=True))
+    removals: list[Removal] = []
+
+    def put_back(line: int, text: str, key: str | None) -> str:
+        result = results[text, key]
+        if result.findings:
+            removals.extend(_removals(line, result))
+        return result.text
+
+    for line, visit in parts:
+        visit(partial(put_back, line))
     return removals
 
 
@@ -124,21 +110,30 @@ def _removals(line: int, result: Redacted) -> Iterator[Removal]:
         yield Removal(finding.rule, line, (before + after).strip())
 
 
-def _next_text(results: Iterator[Redacted], _text: str, _key: str | None) -> str:
-    return next(results).text
-
-
-def _finish(redacted: Draft, max_output: int) -> None:
-    """After redaction, because the rules would not recognise half a secret."""
-    for block in redacted.message.blocks:
-        if isinstance(block, ToolResultBlock) and len(block.output) > max_output:
-            block.output, block.truncated = block.output[:max_output], True
+def _finished(redacted: Message, choices: Choices) -> Message:
+    """Output is cut after redaction, because the rules would not recognise half a secret."""
+    limit = SHORT_OUTPUT_CHARS if choices.short_output else MAX_OUTPUT_CHARS
+    for block in redacted.blocks:
+        if isinstance(block, ToolResultBlock) and len(block.output) > limit:
+            block.output, block.truncated = block.output[:limit], True
         elif isinstance(block, TextBlock) and block.feedback:
             block.text = _feedback_text(block.feedback)
+    return redacted
 
 
 def _feedback_text(feedback: Feedback) -> str:
     place = " on ".join(filter(None, (feedback.label, feedback.route)))
     return "\n\n".join(
         filter(None, (f"Feedback ({place}):" if place else "", feedback.comment, feedback.context))
+    )
+
+
+def _report(drafts: Sequence[Draft], chosen: Sequence[Draft], removals: list[Removal]) -> Report:
+    kept = {HEADING, *(each.number for each in chosen)}
+    structural = [Removal(rule, each.number) for each in chosen for rule in sorted(each.env.rules)]
+    return Report(
+        lines=[each.number for each in chosen if each.message.blocks],
+        omitted=[each.number for each in drafts if each.number not in kept],
+        captures=[capture for each in chosen for capture in each.captures],
+        removals=structural + [removal for removal in removals if removal.line in kept],
     )

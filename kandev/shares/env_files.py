@@ -19,7 +19,7 @@ _WRITES = re.compile(
     r"|write|append|-Content\b",
     re.IGNORECASE,
 )
-_HARMLESS_START = re.compile(r"[a-z]{1,12} (?:(?:>>?|-[a-z]{1,2}|[\w./-]*\.env[\w.]*)\s)*")
+_HARMLESS_START = re.compile(r"[a-z]{1,12} (?:(?:>>?|-[a-z]{1,2}|[\w./-]{0,200}\.env[\w.]{0,30})\s)*")
 # How diffs, patches, `head` and the agents' searches say which file the next lines are from.
 _FILE_HEADER = re.compile(
     r"^((?:diff --git .*|Index: .*|--- .*\n\+\+\+ .*|\*\*\* \w+ File: .*|==> .* <==|File: .*"
@@ -41,6 +41,8 @@ class EnvFilter:
         targets = [*call.paths, *(diff.path for diff in call.diffs), *_paths_in(call.args)]
         env_files = list(dict.fromkeys(filter(is_env_file, targets)))
         if env_files and call.kind not in ("read", "search", "execute"):
+            # Gemini's title for an edit quotes the old and the new text.
+            self._take(call.title)
             call.title, call.args = ", ".join(env_files), _mapped(call.args, self._unless_path)
         elif env_files or _names_env_file(call, has_targets=bool(targets)):
             call.title, call.args = self._command(call.title), _mapped(call.args, self._command)

@@ -4,6 +4,7 @@ import hashlib
 import re
 from base64 import b64encode
 from functools import cache
+from itertools import groupby
 
 import jinja2
 from flask_babel import get_translations
@@ -21,6 +22,7 @@ _STYLES = (
     "templates/shares/page.css",
 )
 _OUTLINE_CHARS = 120
+_SHORTEST_FOLDED_RUN = 4
 
 
 def render(snapshot: Snapshot) -> str:
@@ -28,6 +30,7 @@ def render(snapshot: Snapshot) -> str:
     template = _environment().get_template("shares/page.html")
     return template.render(
         snapshot=snapshot,
+        runs=_runs(snapshot),
         outline=_outline(snapshot),
         tool_calls=sum(isinstance(block, ToolCallBlock) for block in blocks),
         changed_files=len({block.path for block in blocks if isinstance(block, DiffBlock)}),
@@ -47,6 +50,17 @@ def policy() -> str:
 @cache
 def _styles() -> Markup:
     return Markup(re.sub(r"(?s)/\*.*?\*/|(?<=\n)\s+", "", "".join(map(_read, _STYLES))))
+
+
+def _runs(snapshot: Snapshot) -> list[tuple[bool, list[tuple[int, Message]]]]:
+    """The numbered messages, and whether they fold into one line: many tool calls in a row, with no diff."""
+    grouped = groupby(enumerate(snapshot.messages, 1), key=lambda numbered: _is_routine(numbered[1]))
+    runs = [(routine, list(run)) for routine, run in grouped]
+    return [(routine and len(run) >= _SHORTEST_FOLDED_RUN, run) for routine, run in runs]
+
+
+def _is_routine(message: Message) -> bool:
+    return not any(isinstance(block, TextBlock | DiffBlock) for block in message.blocks)
 
 
 def _outline(snapshot: Snapshot) -> dict[int, str]:

@@ -8,7 +8,8 @@ from urllib.parse import unquote
 
 import msgspec
 import sqlalchemy as sa
-from flask import Flask, current_app
+from flask import current_app
+from flask.sansio.app import App
 from flask_babel import gettext as _
 
 from kandev import __version__
@@ -34,7 +35,7 @@ log = logging.getLogger(__name__)
 _AGENT_ENVIRONMENTS = "kandev.agent_environments"
 
 
-def learn_agent_environments(app: Flask, read: Callable[[], Iterable[Mapping[str, str]]]) -> None:
+def learn_agent_environments(app: App, read: Callable[[], Iterable[Mapping[str, str]]]) -> None:
     """Agents are a layer above, which hands in their variables so that their keys are redacted."""
     app.extensions[_AGENT_ENVIRONMENTS] = read
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from kandev.shares.kept import Preview
-from kandev.shares.snapshot import Message
+from kandev.shares.snapshot import Message, Snapshot
 
 MESSAGES_AT_EACH_END = 8
 
@@ -13,7 +13,7 @@ Row = tuple[int, Message | None]
 
 @dataclass(frozen=True)
 class Review:
-    title: str
+    snapshot: Snapshot
     head: list[Row]
     hidden: int
     tail: list[Row]
@@ -27,4 +27,4 @@ def of(preview: Preview, *, whole: bool) -> Review:
     shown = rows[:end] + rows[-end:] if hidden else rows
     shown = sorted([*shown, *((number, None) for number in preview.report.omitted)], key=lambda row: row[0])
     cut = sum(number < hidden[0][0] for number, _message in shown) if hidden else len(shown)
-    return Review(snapshot.task.title, shown[:cut], len(hidden), shown[cut:])
+    return Review(snapshot, shown[:cut], len(hidden), shown[cut:])

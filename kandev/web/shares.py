@@ -7,12 +7,14 @@ from kandev.core.errors import LimitExceeded
 from kandev.core.schemas import decode
 from kandev.shares import accounts, credentials, files, page, previewing, publishing, review, summary
 from kandev.shares.inputs import Choices
+from kandev.shares.kept import Preview
 
 blueprint = Blueprint("shares", __name__)
 blueprint.add_app_template_global(publishing.shares_of)
 blueprint.add_app_template_global(previewing.is_shareable)
 
 OF_SESSION = "/tasks/<task_id>/sessions/<session_id>/share"
+OF_PREVIEW = f"{OF_SESSION}/previews/<digest>"
 
 
 @blueprint.get("/shares")
@@ -56,16 +58,23 @@ def _size_warning(size: int) -> LimitExceeded | None:
     return None
 
 
-@blueprint.get(f"{OF_SESSION}/previews/<digest>/share.html")
-def show_page(task_id: str, session_id: str, digest: str) -> ResponseReturnValue:
-    preview = previewing.earlier_preview(previewing.shareable_session(task_id, session_id), digest)
-    return page.render(preview.snapshot()), {"Content-Security-Policy": page.policy()}
+@blueprint.get(f"{OF_PREVIEW}/share.html")
+def show_page(**ids: str) -> ResponseReturnValue:
+    return page.render(_kept(**ids).snapshot()), {"Content-Security-Policy": page.policy()}
 
 
-@blueprint.get(f"{OF_SESSION}/previews/<digest>/kandev-share.zip")
-def download(task_id: str, session_id: str, digest: str) -> ResponseReturnValue:
-    preview = previewing.earlier_preview(previewing.shareable_session(task_id, session_id), digest)
-    return Response(files.zipped(files.render(bytes(preview.document))), mimetype="application/zip")
+@blueprint.get(f"{OF_PREVIEW}/snapshot.json")
+def show_snapshot(**ids: str) -> ResponseReturnValue:
+    return Response(bytes(_kept(**ids).document), mimetype="application/json")
+
+
+@blueprint.get(f"{OF_PREVIEW}/kandev-share.zip")
+def download(**ids: str) -> ResponseReturnValue:
+    return Response(files.zipped(files.render(bytes(_kept(**ids).document))), mimetype="application/zip")
+
+
+def _kept(task_id: str, session_id: str, digest: str) -> Preview:
+    return previewing.earlier_preview(previewing.shareable_session(task_id, session_id), digest)
 
 
 @blueprint.post(OF_SESSION)

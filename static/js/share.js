@@ -4,13 +4,14 @@ import { open } from "./surfaces.js";
 
 const dismissNotice = () => document.querySelector("#share-notice")?.remove();
 const refresh = (/** @type {string} */ selector) => find(selector).dispatchEvent(new Event("review"));
+// They would publish or download an earlier preview.
+const withdrawActions = () => find("#share-actions").replaceChildren();
 
 function review() {
   const dialog = find("#share-dialog", HTMLDialogElement);
   dismissNotice();
   delete dialog.dataset.published;
-  // Nothing can be published until the new preview has arrived.
-  find("#share-actions").replaceChildren();
+  withdrawActions();
   clearError(find("#share-actions"));
   open(dialog, find("#share-button"));
   refresh("#share-form");
@@ -21,6 +22,8 @@ on("shareable", "#share-button", review);
 on("click", "#share-notice [data-reviews]", review);
 on("click", "#share-notice [data-dismisses]", dismissNotice);
 on("htmx:before:swap", "#share-button", dismissNotice);
+
+on("refused", "#share-form", withdrawActions);
 
 on("accepted", "#share-publish", () => {
   find("#share-dialog").dataset.published = "";
