@@ -1,7 +1,7 @@
 // Carries out the workbench's commands. Capturing and markers load when they are first needed.
 import { intercept, swallow } from "./page/events.js";
 import { hideDepartures } from "./page/focus.js";
-import { currentPage, navigate, watchPage } from "./page/route.js";
+import { currentPage, historyEntry, navigate, watchPage } from "./page/route.js";
 import { connect, report } from "./workbench.js";
 
 /** @type {Record<string, string>} */
@@ -18,6 +18,7 @@ const COMMANDS = {
   hello() {
     if (!greeted) watchPage(onPageChange);
     greeted = true;
+    report("entry", { key: historyEntry() });
     report("page", currentPage());
   },
   async start({ mode }) {
@@ -31,7 +32,7 @@ const COMMANDS = {
     markers?.project(anchors);
   },
   reveal: ({ id }) => markers?.reveal(id),
-  navigate: ({ to }) => navigate(to),
+  navigate: ({ to, firstEntry }) => navigate(to, firstEntry),
 };
 
 /** @param {import("./workbench.js").Boot} boot */

@@ -85,6 +85,8 @@ def test_outside_the_workbench_the_script_only_removes_itself(preview):
 
 
 def test_routes_and_titles_are_reported_and_history_stays_in_the_frame(preview):
+    preview.show("An earlier visit")
+    preview.frame.evaluate("history.pushState(null, '', '/earlier')")
     assert preview.show("<title>Home</title>") == {"route": "/", "hash_route": None, "title": "Home"}
     preview.frame.evaluate("history.pushState(null, '', '/?q=a%20b#section')")
     assert preview.next("page", route="/?q=a%20b")["hash_route"] is None

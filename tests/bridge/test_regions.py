@@ -9,6 +9,16 @@ const pixels = new ImageData(400, 400);
 pixels.data.forEach((_, index) => (pixels.data[index] = Math.random() * 256));
 noise.getContext("2d").putImageData(pixels, 0, 0);
 </script>"""
+STYLED_SLIDER = """<style>input { appearance: none; --tone: red; margin: 40px;
+  &::-webkit-slider-thumb { appearance: none; width: 4rem; height: 4rem; background: var(--tone) } }
+</style><input type=range>"""
+SERVED_FONT = "<link rel=stylesheet href=OTHER/font.css><p style='font:50px L'>Fresh bread"
+FONT_SHEET = "@font-face { font-family: L; src: url(fonts/lobster-latin-400-normal.woff2) }"
+WEBGL = """<canvas id=scene></canvas><script>
+const gl = scene.getContext("webgl");
+gl.clearColor(0, 0.5, 1, 1);
+(function draw() { gl.clear(gl.COLOR_BUFFER_BIT); requestAnimationFrame(draw); })();
+</script>"""
 
 
 def shoot(preview, start=(10, 10), end=(410, 410)):
@@ -32,6 +42,17 @@ def test_a_screenshot_keeps_a_dense_screens_pixels(preview, case):
     truth, taken = photograph(preview, case)
     assert taken.size == (1520, 960)
     assert score(truth, taken) >= 95
+
+
+@pytest.mark.parametrize("html", [STYLED_SLIDER, SERVED_FONT, WEBGL], ids=["slider", "font service", "WebGL"])
+def test_what_computed_styles_do_not_tell_is_drawn_too(preview, html):
+    preview.workbench.headers["Access-Control-Allow-Origin"] = "*"
+    preview.workbench.documents["/font.css"] = FONT_SHEET
+    region = "<script>RECT = { x: 0, y: 0, width: 400, height: 200 }</script>"
+    preview.site.documents["/extra.html"] = f"<!doctype html>{html}{region}".replace(
+        "OTHER", preview.workbench.origin
+    )
+    assert score(*photograph(preview, "extra")) >= 95
 
 
 def test_a_drag_in_any_direction_gives_the_region_without_the_bridges_own_drawing(preview):

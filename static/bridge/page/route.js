@@ -1,7 +1,7 @@
 // Which page this is, and moving to another.
 import { bounded, limits } from "../workbench.js";
 
-/** The frame's own history: unlike `history`, it never moves the workbench. @type {any} */
+/** The frame's own history: `history` is shared with the workbench. @type {any} */
 const navigation = Reflect.get(window, "navigation");
 
 export function currentPage() {
@@ -33,10 +33,18 @@ export function watchPage(onChange) {
   else setInterval(compare, 250);
 }
 
-/** @param {string} to */
-export function navigate(to) {
+/** @returns {string} */
+export function historyEntry() {
+  return navigation?.currentEntry?.key ?? "";
+}
+
+/**
+ * @param {string} to
+ * @param {string} firstEntry Entries before it belong to an earlier load of the workbench, and would bring that back.
+ */
+export function navigate(to, firstEntry) {
   if (to === "reload") location.reload();
-  else if (to === "back") traverse("back", navigation?.canGoBack);
+  else if (to === "back") traverse("back", navigation?.canGoBack && historyEntry() !== firstEntry);
   else if (to === "forward") traverse("forward", navigation?.canGoForward);
   // Joined as text, so that "//host" stays a path.
   else if (to.startsWith("/")) location.assign(location.origin + to);

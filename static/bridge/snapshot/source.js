@@ -28,10 +28,10 @@ function fromHtml(element) {
 
 /** @param {any} element @returns {Source | undefined} */
 function fromSvelte(element) {
-  const { loc, parent } = element.__svelte_meta ?? {};
+  const loc = element.__svelte_meta?.loc;
   if (!loc) return;
-  // Svelte 4 also gives `char`, and counts lines from zero.
-  const line = "char" in loc && !parent ? loc.line + 1 : loc.line;
+  // Versions before 5 also give `char`, and count lines differently.
+  const line = "char" in loc ? undefined : loc.line;
   return { file: loc.file, line, component: componentIn(loc.file) };
 }
 

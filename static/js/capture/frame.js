@@ -13,6 +13,8 @@ export class CaptureFrame extends EventTarget {
   /** Whether a bridge has ever answered, and whether one has since the last document loaded. */
   #met = false;
   #answering = false;
+  /** Where Back stops in the frame's history. */
+  #firstEntry = "";
 
   /** @param {HTMLIFrameElement} iframe @param {Limits} limits */
   constructor(iframe, limits) {
@@ -55,7 +57,7 @@ export class CaptureFrame extends EventTarget {
 
   /** @param {string} to "back", "forward", "reload" or a path */
   navigate(to) {
-    if (this.#answering) this.#send("navigate", { to });
+    if (this.#answering) this.#send("navigate", { to, firstEntry: this.#firstEntry });
     // A sign-in on another site or an image has no bridge, and the user needs a way out of it.
     else if (to === "reload") this.#iframe.setAttribute("src", this.#iframe.src);
     else if (to.startsWith("/")) this.#iframe.src = frameOrigin(this.#iframe) + to;
@@ -77,6 +79,10 @@ export class CaptureFrame extends EventTarget {
     if (!report) return;
     const { name, detail } = report;
     if (name === "ready") return this.#greet();
+    if (name === "entry") {
+      this.#firstEntry ||= detail.key;
+      return;
+    }
     // A page cannot open a draft that the user did not ask for.
     if (name === "capture" && detail.kind !== this.#mode) return;
     if (name === "capture" || name === "cancelled") this.#mode = null;

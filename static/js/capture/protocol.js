@@ -33,6 +33,7 @@ function isEvent(data, limits) {
   /** @type {Record<string, Check>} */
   const details = {
     ready: record({}),
+    entry: record({ key: label }),
     page: page(limits),
     candidate: record({ label }),
     rendering: record({}),
