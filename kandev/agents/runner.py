@@ -7,9 +7,12 @@ from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from typing import TYPE_CHECKING, Concatenate, ParamSpec, TypeVar
 
+from blinker import Signal
+
 from kandev.agents import failures, turns
 from kandev.agents.presets import Agent, get_agent
 from kandev.agents.recorder import Recorder
+from kandev.conversations import signals
 from kandev.conversations.models import Delivery, Message
 from kandev.core.errors import NotFound
 from kandev.core.processes import child_process
@@ -95,7 +98,12 @@ class Runner:
         while not exited.done():
             connection.client.take_updates()
             if message := await self._change(turns.reserve, connection.session_id):
-                await self._change(turns.finish, await self._turn(connection, message))
+                await self._signal(signals.turn_starting, message)
+                try:
+                    stop_reason = await self._turn(connection, message)
+                finally:
+                    await self._signal(signals.turn_ended, message)
+                await self._change(turns.finish, stop_reason)
                 continue
             orders = await self._change(turns.orders)
             if orders.stop:
@@ -148,6 +156,9 @@ class Runner:
         explanation = await self._runtime.call(failures.explain, error, self._agent, self._session_id)
         refused = await self._runtime.call(failures.was_refused, error)
         await self._change(turns.fail, explanation, Delivery.FAILED if refused else Delivery.UNKNOWN)
+
+    async def _signal(self, signal: Signal, message: Message) -> None:
+        await self._runtime.call(signal.send, message.id, task_id=self._task_id, session_id=self._session_id)
 
     def _background(self, work: Awaitable[T]) -> asyncio.Future[T]:
         task = asyncio.ensure_future(work)

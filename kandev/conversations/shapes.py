@@ -79,6 +79,8 @@ class SentFeedback(Shape):
     # The rest of the item's part of the prompt, as Markdown: the app's own data.
     context: str
     attachment_id: str | None = None
+    # The item as it was pending, by which it is found again for review. Captured data, like `context`.
+    item: dict[str, Any] = {}
 
 
 class Sent(Shape):

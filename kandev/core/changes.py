@@ -29,6 +29,7 @@ class Topic(StrEnum):
     PREVIEWS = "previews"
     DEV_SERVERS = "dev_servers"
     SHARES = "shares"
+    REVIEW = "review"
 
 
 class Revision(Model):

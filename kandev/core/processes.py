@@ -21,16 +21,19 @@ _PRIVATE = (
 _GRACE_SECONDS = 2
 
 
+def inherited_environment() -> dict[str, str]:
+    return {name: value for name, value in os.environ.items() if name not in _PRIVATE}
+
+
 @asynccontextmanager
 async def child_process(
     command: Sequence[str], *, folder: str, environment: Mapping[str, str], stderr: IO[bytes] | int
 ) -> AsyncIterator[asyncio.subprocess.Process]:
     """Runs a program with piped input and output, and ends its whole tree with the block."""
-    inherited = {name: value for name, value in os.environ.items() if name not in _PRIVATE}
     process = await asyncio.create_subprocess_exec(
         *command,
         cwd=folder,
-        env={**inherited, "PWD": folder, **environment},
+        env={**inherited_environment(), "PWD": folder, **environment},
         stdin=asyncio.subprocess.PIPE,
         stdout=asyncio.subprocess.PIPE,
         stderr=stderr,

@@ -10,6 +10,7 @@ from kandev.attachments.models import Attachment
 from kandev.conversations.shapes import Sent, SentFeedback
 from kandev.delivery import context
 from kandev.delivery.markup import block_bullet, code, quote, with_fences_closed
+from kandev.feedback.captures import NewFeedback
 from kandev.feedback.models import Feedback
 from kandev.plans import PlanComment
 
@@ -48,6 +49,11 @@ def _part(number: int, item: Feedback, attachments: Sequence[Attachment]) -> Sen
         label=element.label if element else "",
         context=context.describe(item, attachments),
         attachment_id=item.screenshot_attachment_id,
+        item={
+            name: value
+            for name in NewFeedback.__struct_fields__
+            if (value := getattr(item, name)) is not None
+        },
     )
 
 
@@ -87,6 +93,7 @@ def _edited_part(block: str, earlier: Sequence[SentFeedback]) -> SentFeedback:
         label=old.label if old.label in heading else "",
         context=match[3].strip(),
         attachment_id=old.attachment_id,
+        item=old.item,
     )
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import sqlalchemy as sa
 from flask_babel import gettext as _
 
-from kandev.conversations import queue
+from kandev.conversations import queue, signals
 from kandev.conversations.models import HANDOFF, Delivery, Message, Session
 from kandev.conversations.sessions import changing_session
 from kandev.core.database import db
@@ -50,6 +50,8 @@ def taking(task_ids: Sequence[str]) -> Iterator[list[Waiting]]:
     with exclusively("inbox"):
         db.session.close()
         waiting = _waiting(task_ids)
+        for message in waiting:
+            signals.turn_starting.send(message.id, task_id=message.task_id, session_id=message.session_id)
         yield waiting
         for message in waiting:
             with changing_session(message.task_id, message.session_id) as session:

@@ -1,0 +1,11 @@
+"""Lets features above the agents act around a turn.
+
+Each is sent with the message's id, `task_id` and `session_id`, off the event loop and outside any transaction.
+"""
+
+from blinker import Signal
+
+# The agent gets the message once the receivers have returned.
+turn_starting = Signal()
+# However it ended. A hand-off turn ends when its agent replies, which it may never do.
+turn_ended = Signal()
