@@ -19,14 +19,16 @@ _ENTRY = re.compile(
 )
 _COMMENT = re.compile(r"(?:^|\s)#.*")
 _SHORTEST = 6
+_UNDER_KEY_NAME = re.compile(r"(?=.*\d)(?=.*[A-Za-z])\S{10,200}")
+# Models, buckets, versions and host names are in one case, or hold dots.
+_UNDER_ANY_NAME = re.compile(r"(?=.*\d)(?=.*[a-z])(?=.*[A-Z])[^\s./,:]{12,200}")
 
 
 def secrets_in_env(text: str) -> set[str]:
     """The secrets of a `.env` file, as it is saved or as a tool prints it. Commented-out entries count."""
     lines = _MARGIN.sub("", text.replace("\ufeff", "").replace("\r", ""))
     entries = [(entry["name"], value) for entry in _ENTRY.finditer(lines) for value in _readings(entry)]
-    unnamed = {value for name, value in entries if not is_public(name) and _is_opaque(value)}
-    return _secrets_in(entries) | unnamed
+    return _secrets_in(entries) | {value for name, value in entries if _looks_secret(name, value)}
 
 
 def secrets_in_environment(environment: Mapping[str, str]) -> set[str]:
@@ -42,6 +44,14 @@ def _readings(entry: re.Match[str]) -> Iterator[str]:
         yield _COMMENT.sub("", entry["bare"]).strip().lstrip("\"'")
     else:
         yield entry["single"] or entry["back"] or ""
+
+
+def _looks_secret(name: str, value: str) -> bool:
+    """Such files are for secrets, so a value that a person made up needs little help from its name."""
+    if is_public(name) or is_placeholder(value) or is_location(value):
+        return False
+    made_up = _UNDER_KEY_NAME if kind_of(name) is Kind.GENERATED else _UNDER_ANY_NAME
+    return _is_opaque(value) or bool(made_up.fullmatch(value))
 
 
 def _is_opaque(value: str) -> bool:

@@ -129,3 +129,10 @@ def test_env_is_dropped_at_any_depth():
     snapshot, _ = built(called(args=args))
     assert blocks(snapshot)[0]["args"] == {"command": "make", "steps": [{"environment": "staging"}]}
     assert snapshot["redaction"]["applied_rules"] == ["env-vars"]
+
+
+def test_a_made_up_value_in_an_env_file_is_a_secret_and_a_setting_is_not():
+    file = "STRIPE_KEY=plum7tree9walrus\nVENDOR=Plum-Tree-Walrus-22\nREGION=eu-central-1\nLANG=en_US.UTF-8"
+    repeated = said("Saw plum7tree9walrus, Plum-Tree-Walrus-22, eu-central-1, en_US.UTF-8")
+    snapshot, _ = built(called(**shell("cat .env", file)), repeated)
+    assert texts(snapshot) == ["Saw [redacted], [redacted], eu-central-1, en_US.UTF-8"]
