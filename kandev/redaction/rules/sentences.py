@@ -24,8 +24,9 @@ _LOOSE_WORD = re.compile(
     r"""(?<![^\s"'`(/：])(?=[^\s\d]{0,40}\d)([^\s"'`()/：]{7,40}?)[.,;?\\]?(?=[\s"'`)])"""
 )
 _NAMED_AFTERWARDS = re.compile(r"""(?<![^\s"'`])([^\s"'`]{6,200}+)["'`]? $""")
+# Each word starts with a literal, which lets the engine skip ahead several times as fast.
 _IN_OTHER_SCRIPTS = re.compile(
-    r"(?:密[码碼钥鑰]|口令|令牌|パスワード|トークン|비밀번호|토큰|[Пп]ароль|[Тт]окен)"
+    r"(?:密[码碼钥鑰]|口令|令牌|パスワード|トークン|비밀번호|토큰|Пароль|пароль|Токен|токен)"
     r"""(?:[^\x00-\x7f]|[ :="'`-]){1,12}+([!#-&*+\--:=?-_a-~]{6,200})"""
 )
 _IDENTIFIED = re.compile(
