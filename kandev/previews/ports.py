@@ -11,8 +11,9 @@ import sqlalchemy as sa
 from flask import current_app
 from flask_babel import gettext as _
 
+from kandev.core.changes import watchers
 from kandev.core.database import db, now, transaction
-from kandev.core.errors import Unavailable
+from kandev.core.errors import Invalid, KandevError, Unavailable
 from kandev.core.runtime import runtime
 from kandev.core.settings import settings
 from kandev.previews.addresses import port_of
@@ -38,8 +39,13 @@ class Bindings:
 
     def bind(self, site: Site) -> None:
         with self._lock:
-            if site not in self._bound:
-                self._bound[site] = _bind_first_free(site)
+            if site in self._bound:
+                return
+            if site.kind == Kind.APP and self.is_kandev(port_of(site.target)):
+                raise Invalid(_("That port is Kandev's own. Give the address on which your app listens."))
+            self._bound[site] = _bind_first_free(site)
+        # The runtime has a socket to serve, though no preview has changed.
+        watchers().wake_all()
 
     def settle(self, served: Collection[Site]) -> dict[Site, Binding]:
         """Binds the sites that have previews, and frees the others unless they are still being served."""
@@ -49,8 +55,8 @@ class Bindings:
             for site in wanted:
                 try:
                     self.bind(site)
-                except Unavailable:
-                    log.warning("event=preview.listen target=%s outcome=no_free_port", site.target)
+                except KandevError as error:
+                    log.warning("event=preview.listen target=%s outcome=%s", site.target, error.code)
             return dict(self._bound)
 
     def free(self, sites: Collection[Site] | None = None) -> None:

@@ -12,7 +12,7 @@ from msgspec import Meta
 from kandev.core.access import host_name
 from kandev.core.changes import Topic, bump
 from kandev.core.database import db, now
-from kandev.core.errors import Invalid, NotFound, Unavailable
+from kandev.core.errors import Invalid, KandevError, NotFound
 from kandev.core.schemas import Schema
 from kandev.previews import addresses
 from kandev.previews.addresses import Address
@@ -35,13 +35,11 @@ class NewPreview(Schema):
 def open_preview(task_id: str, new: NewPreview) -> Preview:
     """Returns once the preview is listening. A page that is already open keeps its id."""
     address = _address(Path(get_task(task_id).workspace_path), new)
-    if address.kind == Kind.APP and bindings().is_kandev(addresses.port_of(address.target)):
-        raise Invalid(_("That port is Kandev's own. Give the address on which your app listens."))
     preview = _record(task_id, address)
     if preview.kind != Kind.REMOTE:
         try:
             bindings().bind(preview.site)
-        except Unavailable:
+        except KandevError:
             close_preview(task_id, preview.id)
             raise
     return preview
@@ -98,7 +96,7 @@ def _url(preview: Preview, host: str) -> str | None:
     if preview.kind == Kind.REMOTE:
         return preview.target + preview.route
     # Just after a start, the runtime may not have come to it yet.
-    with suppress(Unavailable):
+    with suppress(KandevError):
         bindings().bind(preview.site)
     port = bindings().port(preview.site)
     return f"http://{host_name(host)}:{port}{preview.route}" if port else None

@@ -37,24 +37,19 @@ export class Preview extends EventTarget {
    */
   async show(sourceLabel, route) {
     if (this.frame && this.opened?.label === sourceLabel) return this.frame.navigate(route);
-    // An app's label is its address; that of files is the name of their directory.
-    const isApp = /:\d+$|^https:|(^|\.)localhost$|^[\d.]+$|^\[/.test(sourceLabel);
-    await this.open(isApp ? sourceLabel + route : `.${route}`, isApp ? undefined : sourceLabel);
+    /** @type {{previews: Opened[]}} */
+    const { previews } = await request("GET", `${taskApi}/previews`).catch(() => ({ previews: [] }));
+    const known = previews.find(({ label }) => label === sourceLabel);
+    if (known?.url) this.display(known, new URL(known.url).origin + route);
+    // It has been closed since. An app's label is its address, and a file's route is its path.
+    else await this.open(/:\d+$/.test(sourceLabel) ? sourceLabel + route : `.${route}`);
   }
 
-  /**
-   * Opens what a person typed or chose.
-   * @param {string} address
-   * @param {string} [label] A preview with this label serves the address, if the task has one.
-   */
-  async open(address, label) {
+  /** Opens what a person typed or chose. @param {string} address */
+  async open(address) {
     clearError(problem);
     try {
-      /** @type {Opened[]} */
-      const known = label ? (await request("GET", `${taskApi}/previews`)).previews : [];
-      const same = known.find((opened) => opened.label === label);
-      if (same?.url) this.display(same, new URL(address, new URL(same.url).origin).href);
-      else this.display(await request("POST", `${taskApi}/previews`, { address }));
+      this.display(await request("POST", `${taskApi}/previews`, { address }));
     } catch (error) {
       showError(problem, /** @type {Error} */ (error).message);
     }
@@ -113,4 +108,5 @@ export const preview = new Preview();
 
 for (const connect of [connectToolbar, connectLauncher, connectNotice, rememberPlace]) connect(preview);
 const first = JSON.parse(stage.dataset.shown ?? "");
-preview.display(first, first && firstUrl(first));
+// After the workbench has loaded, which would otherwise last as long as the app takes to compile.
+addEventListener("load", () => setTimeout(() => preview.display(first, first && firstUrl(first))));

@@ -113,7 +113,7 @@ def test_a_folder_that_has_gone_and_an_empty_command_are_explained(task, workspa
 
 @pytest.mark.parametrize("path", ["/dev_server", ""], ids=["stopping", "deleting the task"])
 def test_the_whole_process_tree_ends(task, path):
-    stubborn = "import os, signal, time; os.setsid(); signal.signal(15, signal.SIG_IGN); print(os.getpid()); time.sleep(99)"
+    stubborn = "import os, signal as s; os.setsid(); s.signal(15, s.SIG_IGN); print(os.getpid()); s.pause()"
     run(task, f"(sleep 99 & echo $!); {PYTHON} -c '{stubborn}' & wait")
     pids = eventually(lambda: len(found := reported(task, "log").split()) == 2 and found)
     ok(task.request("DELETE", path), 204)
@@ -121,6 +121,7 @@ def test_the_whole_process_tree_ends(task, path):
     assert not path or reaches(task, "stopped")
 
 
+@pytest.mark.slow
 def test_a_dev_server_lacks_the_token_ends_with_kandev_and_stays_stopped(serve):
     first, port = serve(), free_port()
     task = first.new_task()

@@ -1,6 +1,5 @@
 """Real apps, unchanged, through the real workbench: each loads, reloads hot, routes and is captured."""
 
-import json
 import shutil
 import subprocess
 import sys
@@ -87,17 +86,20 @@ def test_next_with_server_components_and_an_action(visit, task, workspace, run_a
     fix_the_title(frame, workspace / "app/page.jsx")
     expect(frame.locator("#buy")).to_have_text("Bought 1")
     on_client = mark(page, task, frame.locator("#buy"))
+    # React keeps the next paragraph, and with it a stack from before this edit.
+    edit(workspace / "app/page.jsx", "Our members", "Our\n{member && <b>first</b>}\nmembers")
+    expect(frame.get_by_text("first", exact=True)).to_be_visible(timeout=COMPILING)
+    moved = mark(page, task, frame.locator("#member"))
     on_server = mark_the_cart(page, frame, task, f"{url}/cart")
     assert [line.text for line in page.console_messages() if "hydrat" in line.text.lower()] == []
     assert source_of(on_client) == written_at(workspace, "app/Buy.jsx", "<button", "Buy")
+    assert source_of(moved) == written_at(workspace, "app/page.jsx", 'id="member"', "Home")
     assert source_of(on_server) == written_at(workspace, "app/cart/page.jsx", "<h1", "Cart")
 
 
 @pytest.mark.slow
 def test_astro_with_its_client_router(visit, task, workspace, run_app):
     copy_app("astro", workspace)
-    (workspace / ".astro").mkdir()
-    (workspace / ".astro/settings.json").write_text(json.dumps({"checkUpdates": {"enabled": False}}))
     url = run_app("node_modules/.bin/astro", "dev", "--port", "{port}").url
     page, frame = show(visit, task, url=url)
     expect(frame.locator("astro-dev-toolbar")).to_be_attached(timeout=COMPILING)

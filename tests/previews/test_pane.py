@@ -119,7 +119,7 @@ def test_a_strict_policy_stops_neither_capture_nor_the_pages_own_script(
 
 def test_a_page_that_a_service_worker_keeps_can_be_captured(visit, task, upstream):
     worker = """oninstall = (event) => event.waitUntil(caches.open("shop").then((cache) => cache.add("/")));
-    onfetch = (event) => event.respondWith(caches.match(event.request).then((kept) => kept ?? fetch(event.request)));"""
+    onfetch = (event) => { if (event.request.mode === "navigate") event.respondWith(caches.match("/")) };"""
     upstream.serve("/worker.js", worker, kind="text/javascript")
     page, frame = show(visit, task, url=upstream.url)
     frame.locator("h1").evaluate(

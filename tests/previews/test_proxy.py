@@ -38,6 +38,7 @@ def test_a_page_gains_the_bridges_tag_and_nothing_else(proxied, upstream, tag):
         "\ufeff|<p>bare</p>",
         "<!doctype html>|<![broken <p>",
         "|",
+        f"<head>|<style>{'p{}' * 9000}</style></head>{'<p>é' * 99_000}",
     ]
     for page in pages:
         upstream.serve("/", page.replace("|", ""))
@@ -161,6 +162,7 @@ def test_ranges_and_heads_describe_the_apps_own_bytes(proxied, upstream):
     assert (part.status_code, part.text, part.headers["Content-Range"]) == (206, "<html>", "bytes 0-5/90")
     upstream.serve("/film", b"x" * 90, kind="video/mp4")
     assert proxied.request("HEAD", "/film").headers["Content-Length"] == "90"
+    assert [proxied.request("HEAD").status_code for _again in range(3)] == [200] * 3
 
 
 def test_validators_pass_and_a_revalidated_page_keeps_its_relaxed_policy(proxied, upstream):
@@ -179,7 +181,7 @@ def test_a_policy_is_relaxed_only_for_the_bridge_and_its_images(proxied, upstrea
     app = upstream.url.removeprefix("http://")
     for policy, expected in {
         "default-src 'none'": f"default-src 'none'; script-src {own}; img-src data: blob:, ",
-        "script-src 'unsafe-inline'; style-src 'self'": f"script-src 'unsafe-inline' {own}; style-src 'self', ",
+        "script-src 'unsafe-inline'; font-src *": f"script-src 'unsafe-inline' {own}; font-src *, ",
         f"connect-src ws://{app}": f"connect-src ws://{app} ws://localhost:{proxied.port}, ",
         "frame-ancestors 'none'; upgrade-insecure-requests": "",
     }.items():

@@ -15,7 +15,11 @@ from tests.support.client import eventually
 APPS = Path(__file__).parents[1] / "apps"
 PACKAGES = Path(__file__).parents[2] / "node_modules"
 VITE = ("node_modules/.bin/vite", "--port", "{port}", "--strictPort")
-QUIET = {"NEXT_TELEMETRY_DISABLED": "1", "ASTRO_TELEMETRY_DISABLED": "1", "DO_NOT_TRACK": "1"}
+QUIET = {
+    "NEXT_TELEMETRY_DISABLED": "1",
+    "ASTRO_TELEMETRY_DISABLED": "1",
+    "ASTRO_DISABLE_UPDATE_CHECK": "true",
+}
 
 
 def free_port():

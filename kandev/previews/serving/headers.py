@@ -34,7 +34,7 @@ _HOLD_ADDRESSES = {
 }
 
 
-def for_app(visit: PageVisit, target: str) -> CIMultiDict[str]:
+def for_app(visit: PageVisit) -> CIMultiDict[str]:
     headers: CIMultiDict[str] = CIMultiDict()
     for name, value in _except(visit.request.headers, _NOT_FOR_APP):
         match name.lower():
@@ -43,7 +43,7 @@ def for_app(visit: PageVisit, target: str) -> CIMultiDict[str]:
             case "authorization" if visit.bears_token:
                 value = ""
             case "origin" | "referer" if f"{value}/".startswith(f"{visit.origin}/"):
-                value = target + value.removeprefix(visit.origin)
+                value = visit.port.target + value.removeprefix(visit.origin)
             case key if key.startswith(("x-forwarded-", "sec-websocket-")):
                 value = ""
         if value:
@@ -51,10 +51,20 @@ def for_app(visit: PageVisit, target: str) -> CIMultiDict[str]:
     return headers
 
 
-def for_browser(visit: PageVisit, target: str, from_app: CIMultiDictProxy[str]) -> CIMultiDict[str]:
+def for_edited_page(visit: PageVisit, from_app: CIMultiDictProxy[str]) -> CIMultiDict[str]:
+    """Without what described the app's own bytes."""
+    headers = for_browser(visit, from_app)
+    for name in ("Content-Length", "Content-Encoding", "Accept-Ranges"):
+        headers.popall(name, None)
+    if headers.get("ETag", "").startswith('"'):
+        headers["ETag"] = f"W/{headers['ETag']}"
+    return headers
+
+
+def for_browser(visit: PageVisit, from_app: CIMultiDictProxy[str]) -> CIMultiDict[str]:
     headers: CIMultiDict[str] = CIMultiDict()
     for name, value in _except(from_app, _NOT_FOR_BROWSER):
-        if translated := _translated(visit, target, name.lower(), value):
+        if translated := _translated(visit, name.lower(), value):
             headers.add(name, translated)
     headers.extend(visit.own_headers())
     return headers
@@ -71,7 +81,7 @@ def _as_utf8(value: str) -> str:
     return re.sub("[\udc80-\udcff]", lambda byte: chr(ord(byte[0]) - 0xDC00), value)
 
 
-def _translated(visit: PageVisit, target: str, name: str, value: str) -> str | None:
+def _translated(visit: PageVisit, name: str, value: str) -> str | None:
     match name:
         case "set-cookie":
             return cookies.for_browser(value)
@@ -84,7 +94,7 @@ def _translated(visit: PageVisit, target: str, name: str, value: str) -> str | N
         case "referrer-policy" if value == "no-referrer":
             # It tells other sites as little, and lets the guard see where a form came from.
             return "same-origin"
-    return _on_own_origin(value, target, visit.origin) if name in _HOLD_ADDRESSES else value
+    return _on_own_origin(value, visit.port.target, visit.origin) if name in _HOLD_ADDRESSES else value
 
 
 def _on_own_origin(value: str, target: str, origin: str) -> str:

@@ -4,13 +4,14 @@ from collections.abc import AsyncIterator, Iterator
 from html import escape
 from itertools import takewhile
 
+from kandev.core.schemas import KIB, MIB
 from kandev.previews.serving import markup, policy
 from kandev.previews.serving.assets import PREFIX
 from kandev.previews.serving.markup import Edit, Tag
 from kandev.previews.serving.visits import PageVisit
 
 BRIDGE = "bridge/boot.js"
-MAX_HEAD_BYTES = 2 * 1024 * 1024
+MAX_HEAD_BYTES = 2 * MIB
 _OPENING = ("!doctype", "html", "head")
 _IN_HEAD = {*_OPENING, "base", "link", "meta", "noscript", "script", "style", "title"}
 
@@ -18,26 +19,31 @@ _IN_HEAD = {*_OPENING, "base", "link", "meta", "noscript", "script", "style", "t
 Scripts = dict[str, dict[str, str]]
 
 
-async def into_stream(
-    chunks: AsyncIterator[bytes], visit: PageVisit, charset: str | None, header_policy: str
-) -> AsyncIterator[bytes]:
-    """Holds back only the head, where a policy may stand; the rest flows as it comes."""
-    start, text, codec = b"", "", "latin-1"
+async def read_head(chunks: AsyncIterator[bytes], charset: str | None) -> tuple[bytes, bytes]:
+    """Little more than the head, where a policy may stand, and what has arrived beyond that."""
+    data, size = b"", 2 * KIB
     async for chunk in chunks:
-        start += chunk
-        codec = markup.codec_of(start, charset)
-        text = decoded(start, codec)
-        if len(start) > MAX_HEAD_BYTES or not all(map(_is_in_head, markup.tags(text))):
-            break
+        data += chunk
+        # Fewer bytes could be half of a byte order mark.
+        while len(data) > 2:
+            text = decoded(data[:size], markup.codec_of(data, charset))
+            if size > MAX_HEAD_BYTES or not all(map(_is_in_head, markup.tags(text))):
+                return data[:size], data[size:]
+            if size >= len(data):
+                break
+            size *= 4
+    return data, b""
+
+
+def with_bridge(start: bytes, visit: PageVisit, charset: str | None, header_policy: str) -> bytes:
+    """`start` is an answer's beginning, at least through its head."""
+    codec = markup.codec_of(start, charset)
+    text = decoded(start, codec)
     # What a script fetches may be a fragment, or a whole page for a service worker to keep.
-    if visit.navigates or any(tag.name in _OPENING for tag in _head(text)):
-        undecoded = start[len(encoded(text, codec)) :]
-        start = (
-            encoded(markup.edited(text, edits(text, visit, {BRIDGE: {}}, header_policy)), codec) + undecoded
-        )
-    yield start
-    async for chunk in chunks:
-        yield chunk
+    if not visit.navigates and not any(tag.name in _OPENING for tag in _head(text)):
+        return start
+    page = markup.edited(text, edits(text, visit, {BRIDGE: {}}, header_policy))
+    return encoded(page, codec) + start[len(encoded(text, codec)) :]
 
 
 def decoded(data: bytes, codec: str) -> str:

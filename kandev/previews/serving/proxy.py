@@ -1,13 +1,12 @@
 """Passes requests to an app on loopback, and its answers back with the bridge in their pages."""
 
 import socket
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Callable, Sequence
 from functools import partial
 
 import aiohttp
 from aiohttp import compression_utils, web
 from aiohttp.abc import AbstractResolver, ResolveResult
-from multidict import CIMultiDict
 from yarl import URL
 
 from kandev.core.schemas import KIB, MIB
@@ -45,34 +44,19 @@ class Proxy:
     async def answer(self, visit: PageVisit) -> web.StreamResponse:
         request = visit.request
         url = URL(self._target + request.raw_path, encoded=True)
-        sent = headers.for_app(visit, self._target)
+        sent = headers.for_app(visit)
         try:
             if request.headers.get("Upgrade", "").lower() == "websocket":
                 return await sockets.relay(request, self._client, url, sent)
             if request.headers.get("Expect", "").lower() == "100-continue":
                 await request.writer.write(b"HTTP/1.1 100 Continue\r\n\r\n")
             body = request.content if request.body_exists else None
-            answer = await self._client.request(
-                request.method, url, headers=sent, data=body, allow_redirects=False
-            )
+            asking = self._client.request(request.method, url, headers=sent, data=body, allow_redirects=False)
+            async with asking as answer:
+                return await (_pass_page if _is_page(answer) else _pass_file)(visit, answer)
         except aiohttp.ClientError as error:
-            unreachable = isinstance(error, aiohttp.ClientConnectorError)
-            return notices.waiting(
-                visit, refused=unreachable and not isinstance(error, aiohttp.ClientSSLError)
-            )
-        async with answer:
-            return await self._pass_back(visit, answer)
-
-    async def _pass_back(self, visit: PageVisit, answer: aiohttp.ClientResponse) -> web.StreamResponse:
-        passed = headers.for_browser(visit, self._target, answer.headers)
-        if _is_page(answer):
-            chunks = _page_with_bridge(visit, answer, passed)
-        elif answer.content.is_eof() and "Content-Length" in passed and answer.method != "HEAD":
-            # Most of a page's modules have arrived whole by now, and so leave in one write.
-            return web.Response(status=answer.status, headers=passed, body=answer.content.read_nowait())
-        else:
-            chunks = answer.content.iter_any()
-        return await _stream(visit.request, web.StreamResponse(status=answer.status, headers=passed), chunks)
+            connected = isinstance(error, aiohttp.ClientSSLError)
+            return notices.waiting(visit, isinstance(error, aiohttp.ClientConnectorError) and not connected)
 
 
 def _is_page(answer: aiohttp.ClientResponse) -> bool:
@@ -85,16 +69,27 @@ def _is_page(answer: aiohttp.ClientResponse) -> bool:
     )
 
 
-def _page_with_bridge(
-    visit: PageVisit, answer: aiohttp.ClientResponse, passed: CIMultiDict[str]
-) -> AsyncIterator[bytes]:
-    """Also takes from `passed` what no longer describes the body."""
-    for name in ("Content-Length", "Content-Encoding", "Accept-Ranges"):
-        passed.popall(name, None)
-    if passed.get("ETag", "").startswith('"'):
-        passed["ETag"] = f"W/{passed['ETag']}"
+async def _pass_page(visit: PageVisit, answer: aiohttp.ClientResponse) -> web.StreamResponse:
+    """Holds back only the head; the rest flows as it comes."""
+    chunks = _decompressed(answer)
+    head, beyond = await injection.read_head(chunks, answer.charset)
     policy = ", ".join(answer.headers.getall("Content-Security-Policy", []))
-    return injection.into_stream(_decompressed(answer), visit, answer.charset, policy)
+    bridged = injection.with_bridge(head, visit, answer.charset, policy)
+    passed = headers.for_edited_page(visit, answer.headers)
+    response = web.StreamResponse(status=answer.status, headers=passed)
+    if answer.content_length and "Content-Encoding" not in answer.headers and answer.method != "HEAD":
+        response.content_length = answer.content_length + len(bridged) - len(head)
+    return await _stream(visit.request, response, chunks, first=[bridged, beyond])
+
+
+async def _pass_file(visit: PageVisit, answer: aiohttp.ClientResponse) -> web.StreamResponse:
+    passed = headers.for_browser(visit, answer.headers)
+    if answer.content.is_eof() and answer.method != "HEAD" and 0 < (answer.content_length or 0) < 64 * KIB:
+        # Most of a page's modules have arrived whole by now, and so leave in one write.
+        return web.Response(status=answer.status, headers=passed, body=answer.content.read_nowait())
+    return await _stream(
+        visit.request, web.StreamResponse(status=answer.status, headers=passed), answer.content.iter_any()
+    )
 
 
 async def _decompressed(answer: aiohttp.ClientResponse) -> AsyncIterator[bytes]:
@@ -105,11 +100,16 @@ async def _decompressed(answer: aiohttp.ClientResponse) -> AsyncIterator[bytes]:
 
 
 async def _stream(
-    request: web.BaseRequest, response: web.StreamResponse, chunks: AsyncIterator[bytes]
+    request: web.BaseRequest,
+    response: web.StreamResponse,
+    chunks: AsyncIterator[bytes],
+    first: Sequence[bytes] = (),
 ) -> web.StreamResponse:
     await response.prepare(request)
     try:
         if request.method != "HEAD":
+            for chunk in first:
+                await response.write(chunk)
             async for chunk in chunks:
                 await response.write(chunk)
     except aiohttp.ClientError:

@@ -1,9 +1,11 @@
 // The address bar and the buttons beside it.
 import { find, on } from "../dom.js";
+import { clearError } from "../errors.js";
 
 /** @import { Preview } from "../preview.js" */
 
 const field = find("#preview-address", HTMLInputElement);
+const problem = find("#preview-problem");
 
 /** @param {Preview} preview */
 export function connectToolbar(preview) {
@@ -19,7 +21,9 @@ export function connectToolbar(preview) {
   });
   field.addEventListener("focus", () => field.select());
   field.addEventListener("keydown", ({ key }) => {
-    if (key === "Escape") field.value = addressOf(preview);
+    if (key !== "Escape") return;
+    field.value = addressOf(preview);
+    clearError(problem);
   });
 }
 
@@ -56,6 +60,7 @@ function go(preview, typed) {
   // Within the app that is on show the frame moves by itself, and keeps its history.
   const route = opened && typed.startsWith(`${opened.label}/`) ? typed.slice(opened.label.length) : typed;
   if (!frame || opened?.kind !== "app" || !route.startsWith("/")) return preview.open(typed);
+  clearError(problem);
   field.blur();
   frame.navigate(route);
 }

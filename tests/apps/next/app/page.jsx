@@ -18,6 +18,7 @@ export default async function Home() {
         <input name="name" aria-label="Name" />
         <button>Join</button>
       </form>
+      <p>Our members</p>
       <p id="member">{member}</p>
     </main>
   );
