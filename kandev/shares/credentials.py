@@ -12,7 +12,10 @@ from kandev.core.errors import KandevError
 from kandev.core.settings import settings, write_private
 
 STORED = "settings"
+_VARIABLES = ("GH_TOKEN", "GITHUB_TOKEN")
 _GH_SECONDS = 5
+
+_given_by_gh: set[str] = set()
 
 
 class CredentialMissing(KandevError):
@@ -39,15 +42,15 @@ def require() -> Credential:
 
 
 def find() -> Credential | None:
-    if token := stored_token():
+    if token := _stored_token():
         return Credential(token, STORED)
-    for name in ("GH_TOKEN", "GITHUB_TOKEN"):
+    for name in _VARIABLES:
         if token := os.environ.get(name, "").strip():
             return Credential(token, name)
     return Credential(token, "gh") if (token := _token_of_gh()) else None
 
 
-def stored_token() -> str:
+def _stored_token() -> str:
     try:
         return _path().read_text(encoding="utf-8-sig", errors="replace").strip()
     except FileNotFoundError:
@@ -68,7 +71,14 @@ def _token_of_gh() -> str:
         )
     except (OSError, subprocess.SubprocessError):
         return ""
-    return answer.stdout.decode(errors="replace").strip()
+    token = answer.stdout.decode(errors="replace").strip()
+    _given_by_gh.add(token)
+    return token
+
+
+def known_tokens() -> list[str]:
+    """For redaction. Starting `gh` takes longer than a repeated preview, so its earlier answers count."""
+    return [_stored_token(), *(os.environ.get(name, "").strip() for name in _VARIABLES), *_given_by_gh]
 
 
 def store(token: str) -> None:

@@ -89,7 +89,7 @@ def earlier_preview(session: Session, digest: str, choices: Choices | None = Non
 
 
 def _surroundings(workspace: str) -> Surroundings:
-    own = [logins.token(), credentials.stored_token(), unquote(db.engine.url.password or "")]
+    own = [logins.token(), *credentials.known_tokens(), unquote(db.engine.url.password or "")]
     return survey(workspace, current_app.extensions[_AGENT_ENVIRONMENTS](), filter(None, own))
 
 

@@ -2,7 +2,7 @@ import stat
 
 from playwright.sync_api import expect
 
-from tests.shares.conversations import publish
+from tests.shares.conversations import publish, texts
 from tests.support.client import ok
 from tests.support.github import GITHUB_TOKEN
 
@@ -10,7 +10,9 @@ from tests.support.github import GITHUB_TOKEN
 def test_the_saved_token_comes_first_then_the_variables_then_gh(session, github, home, monkeypatch):
     def only_works(token):
         github.tokens = {token: "gist"}
+        ok(session.send(f"Saw {token}"))
         ok(publish(session), 201)
+        assert texts(github.snapshot())[-1] == "Saw [redacted]"
 
     github.gh.write_text('#!/bin/sh\n[ "$*" = "auth token" ] && echo "for-$GH_HOST"\n')
     monkeypatch.setenv("GITHUB_TOKEN", "second-variable")

@@ -13,7 +13,7 @@ from kandev.conversations.models import State
 from kandev.conversations.shapes import Diff
 from kandev.core.settings import ROOT
 from kandev.redaction import Redactor
-from kandev.shares import kept, previewing
+from kandev.shares import kept
 from tests.shares.conversations import blocks, called, dry_run, publish, said, shares, store, texts
 from tests.support import captures
 from tests.support.client import TOKEN, ok, refusal
@@ -184,7 +184,7 @@ def test_an_error_in_redaction_aborts_the_publish_and_quotes_nothing(session, gi
     assert refusal(response) == (500, "internal_error")
     assert (github.requests, shares(session)) == ([], [])
     assert "Private words" not in response.text + caplog.text
-    assert previewing.log.name in caplog.text
+    assert "cause=ValueError" in caplog.text
 
 
 @pytest.mark.parametrize(
