@@ -2,7 +2,6 @@ import pytest
 import requests
 
 from tests.previews.upstream import Upstream
-from tests.support.apps import run_app, vite_react  # noqa: F401
 from tests.support.client import TOKEN, ok
 
 

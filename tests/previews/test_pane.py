@@ -130,6 +130,18 @@ def test_a_page_that_a_service_worker_keeps_can_be_captured(visit, task, upstrea
     assert mark(page, task, frame.locator("h1"))["element_snapshot"]["visible_text"] == "Plants"
 
 
+def test_links_and_forms_that_spell_out_the_apps_origin_stay_in_the_preview(visit, task, upstream):
+    upstream.serve("/", LINKED.format("Home", f"{upstream.url}/cart"))
+    upstream.serve(
+        "/cart", f"<form method=post action='{upstream.url}/paid'><button name=action>Pay</button>"
+    )
+    upstream.serve("/paid", PAGE)
+    page, frame = show(visit, task, url=upstream.url)
+    frame.get_by_role("link").click()
+    frame.get_by_role("button").click()
+    expect(address_bar(page)).to_have_value(f"{upstream.url.removeprefix('http://')}/paid")
+
+
 def test_a_page_cannot_navigate_the_workbench(visit, task, upstream):
     _page, frame = show(visit, task, url=upstream.url)
     frame.locator("h1").click()

@@ -11,6 +11,7 @@ from kandev.previews.serving.markup import Edit, Tag
 from kandev.previews.serving.visits import PageVisit
 
 BRIDGE = "bridge/boot.js"
+_LINKS = "js/previews/framed/links.js"
 MAX_HEAD_BYTES = 2 * MIB
 _OPENING = ("!doctype", "html", "head")
 _IN_HEAD = {*_OPENING, "base", "link", "meta", "noscript", "script", "style", "title"}
@@ -35,14 +36,21 @@ async def read_head(chunks: AsyncIterator[bytes], charset: str | None) -> tuple[
     return data, b""
 
 
-def with_bridge(start: bytes, visit: PageVisit, charset: str | None, header_policy: str) -> bytes:
+def scripts_for(app: str, *received: bytes) -> Scripts:
+    names_itself = any(app.encode() in piece for piece in received)
+    return {BRIDGE: {}, _LINKS: {"app": app}} if names_itself else {BRIDGE: {}}
+
+
+def with_scripts(
+    start: bytes, visit: PageVisit, scripts: Scripts, charset: str | None, header_policy: str
+) -> bytes:
     """`start` is an answer's beginning, at least through its head."""
     codec = markup.codec_of(start, charset)
     text = decoded(start, codec)
     # What a script fetches may be a fragment, or a whole page for a service worker to keep.
     if not visit.navigates and not any(tag.name in _OPENING for tag in _head(text)):
         return start
-    page = markup.edited(text, edits(text, visit, {BRIDGE: {}}, header_policy))
+    page = markup.edited(text, edits(text, visit, scripts, header_policy))
     return encoded(page, codec) + start[len(encoded(text, codec)) :]
 
 

@@ -74,7 +74,8 @@ async def _pass_page(visit: PageVisit, answer: aiohttp.ClientResponse) -> web.St
     chunks = _decompressed(answer)
     head, beyond = await injection.read_head(chunks, answer.charset)
     policy = ", ".join(answer.headers.getall("Content-Security-Policy", []))
-    bridged = injection.with_bridge(head, visit, answer.charset, policy)
+    scripts = injection.scripts_for(visit.port.target, head, beyond)
+    bridged = injection.with_scripts(head, visit, scripts, answer.charset, policy)
     passed = headers.for_edited_page(visit, answer.headers)
     response = web.StreamResponse(status=answer.status, headers=passed)
     if answer.content_length and "Content-Encoding" not in answer.headers and answer.method != "HEAD":
