@@ -9,8 +9,6 @@ copy("htmx", "htmx.org", ["dist/htmx.esm.min.js", "dist/ext/hx-ws.min.js"]);
 declare("htmx/htmx.esm.min", 'export { default } from "htmx.org";\n');
 declare("htmx/hx-ws.min", "export {};\n");
 bundle("finder", "@medv/finder");
-bundle("snapdom", "@zumer/snapdom");
-bundle("html2canvas-pro", "html2canvas-pro", "export { default }");
 bundle("trace-mapping", "@jridgewell/trace-mapping", "export { AnyMap, originalPositionFor }");
 icons();
 
