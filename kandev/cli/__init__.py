@@ -23,6 +23,7 @@ for command in (
     serve.demo,
     feedback.feedback,
     inbox.inbox,
+    inbox.mcp,
     share.share,
     upkeep.sweep,
     upkeep.token,

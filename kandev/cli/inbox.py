@@ -28,6 +28,15 @@ def inbox(task_id: str | None, wait: bool, as_json: bool) -> None:
             time.sleep(POLL_SECONDS)
 
 
+@click.command()
+def mcp() -> None:
+    """Serve the inbox over MCP on standard input and output."""
+    from kandev.handoff.mcp_server import serve
+
+    with opened_app() as app:
+        serve(app)
+
+
 def _print(messages: list["Waiting"], as_json: bool) -> None:
     if as_json:
         echo_json({"messages": [message.public() for message in messages]})

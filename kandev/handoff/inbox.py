@@ -8,14 +8,16 @@ from pathlib import Path
 import sqlalchemy as sa
 from flask_babel import gettext as _
 
-from kandev.conversations import queue, signals
-from kandev.conversations.models import HANDOFF, Delivery, Message, Session
+from kandev.conversations import messages, queue, signals
+from kandev.conversations.models import HANDOFF, Delivery, Message, Role, Session
 from kandev.conversations.sessions import changing_session
 from kandev.core.database import db
 from kandev.core.errors import NotFound
 from kandev.core.locks import exclusively
+from kandev.core.schemas import require_text, storable
 from kandev.delivery.prompt import with_paths
-from kandev.tasks import all_tasks, get_task
+from kandev.delivery.send import MAX_PROMPT_BYTES
+from kandev.tasks import all_tasks, get_task, require_active
 
 
 @dataclass(frozen=True)
@@ -25,6 +27,8 @@ class Waiting:
     session_id: str
     content: str
     paths: list[Path]
+    # The media type of each of those paths that is an image.
+    images: dict[Path, str]
     # The content, followed by the paths.
     text: str
 
@@ -35,8 +39,13 @@ class Waiting:
 
 def tasks_to_serve(task_id: str | None, folder: Path) -> list[str]:
     if task_id:
-        return [get_task(task_id).id]
-    ids = [task.id for task in all_tasks() if folder.resolve().is_relative_to(task.workspace_path)]
+        require_active(get_task(task_id))
+        return [task_id]
+    ids = [
+        task.id
+        for task in all_tasks()
+        if not task.archived_at and folder.resolve().is_relative_to(task.workspace_path)
+    ]
     if not ids:
         raise NotFound(
             _("No task works in %(folder)s. Run this in a task's folder, or name a task.", folder=folder)
@@ -72,7 +81,22 @@ def _waiting(task_ids: Sequence[str]) -> list[Waiting]:
             session_id=message.session_id,
             content=message.content,
             paths=[attachment.path for attachment in message.attachments],
+            images={file.path: file.media_type for file in message.attachments if file.is_image},
             text=with_paths(message.content, message.attachments),
         )
         for message, task_id in db.session.execute(query).all()
     ]
+
+
+def reply(message_id: str, text: str) -> None:
+    """Puts the agent's answer to a taken message in the transcript, which ends that turn."""
+    require_text(storable(text), MAX_PROMPT_BYTES, _("The reply"))
+    taken = (
+        sa.select(Session).join(Message).where(Session.agent == HANDOFF, Message.id == storable(message_id))
+    )
+    found = db.session.scalar(taken.where(Message.delivery.in_([Delivery.DELIVERED, Delivery.RESENT])))
+    if found is None:
+        raise NotFound(_("No message with this id has been taken from the inbox."))
+    with changing_session(found.task_id, found.id) as session:
+        messages.append(session, Message(role=Role.ASSISTANT, content=storable(text)))
+    signals.turn_ended.send(message_id, task_id=session.task_id, session_id=session.id)

@@ -1,0 +1,26 @@
+"""The one line that connects each common agent to `kandev mcp`."""
+
+import json
+import shlex
+import sysconfig
+from pathlib import Path
+
+from kandev.core.settings import settings
+
+
+def connection_lines() -> dict[str, str]:
+    # Agents start their servers with a bare environment and a PATH of their own.
+    command = [
+        "env",
+        f"KANDEV_HOME={settings().home}",
+        str(Path(sysconfig.get_path("scripts"), "kandev")),
+        "mcp",
+    ]
+    line = shlex.join(command)
+    return {
+        "Claude Code": f"claude mcp add --scope user kandev -- {line}",
+        "Codex": f"codex mcp add kandev -- {line}",
+        "Gemini CLI": f"gemini mcp add --scope user kandev {line}",
+        "OpenCode": f"opencode mcp add kandev -- {line}",
+        "mcp.json": json.dumps({"mcpServers": {"kandev": {"command": command[0], "args": command[1:]}}}),
+    }
