@@ -16,7 +16,8 @@ from kandev.core.errors import Unavailable
 from kandev.core.locks import ServerLock
 from kandev.core.runtime import Runtime
 from kandev.live.socket import MAX_SOCKETS
-from kandev.server import address, start_runtime
+from kandev.network import address
+from kandev.server import start_runtime
 
 # Each socket holds a thread; these are left for pages.
 REQUEST_THREADS = 32

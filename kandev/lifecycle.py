@@ -1,21 +1,89 @@
-"""Deleting, across features. The user's folder is never touched."""
+"""Creating, archiving and deleting, across features. The user's own folder is never touched."""
 
 from functools import partial
 
 import sqlalchemy as sa
+from flask_babel import gettext as _
 
+from kandev import tasks, worktrees
 from kandev.agents.failures import log_path
 from kandev.attachments import claims
 from kandev.attachments.models import Attachment
-from kandev.conversations.models import Message, Session
-from kandev.conversations.sessions import changing_session, sessions_of
+from kandev.conversations.models import IN_TURN, WARMING_UP, Message, Session, State
+from kandev.conversations.sessions import changing_session, sessions_of, set_state
 from kandev.core.changes import Topic, announce_deletion, bump
-from kandev.core.database import after_commit, db
-from kandev.tasks import changing
+from kandev.core.database import after_commit, db, now
+from kandev.core.errors import Conflict, Invalid
+from kandev.core.schemas import Schema, require_size
+from kandev.previews.dev_servers import runs
+from kandev.tasks import Step, Task, changing
 
 
-def delete_task(task_id: str) -> None:
-    with changing(task_id) as task:
+class NewTask(Schema):
+    path: str
+    title: str = ""
+    worktree: bool = False
+    # Run once in a new worktree, which lacks what git ignores.
+    setup_command: str = ""
+
+
+class TaskEdit(Schema):
+    title: str | None = None
+    step: Step | None = None
+    archived: bool | None = None
+
+
+class Deletion(Schema):
+    discard: str | None = None
+
+
+def create_task(new: NewTask) -> Task:
+    require_size(len(new.setup_command.encode()), runs.MAX_COMMAND_BYTES, _("The command"))
+    task = tasks.drafted(new.path, new.title)
+    if new.worktree:
+        worktrees.add(task)
+    tasks.store(task)
+    if new.worktree and new.setup_command.strip():
+        runs.start(task.id, runs.NewDevServer(new.setup_command))
+    return task
+
+
+def edit_task(task_id: str, edit: TaskEdit) -> Task:
+    if edit.archived and (server := runs.dev_server_of(task_id)) and server.is_active:
+        _require_no_agent_at_work(tasks.get_task(task_id))
+        runs.request_stop(task_id)
+    with changing(task_id, even_archived=edit == TaskEdit(archived=edit.archived)) as task:
+        if edit.title is not None:
+            task.title = tasks.clean_title(edit.title)
+            if not task.title:
+                raise Invalid(_("The title is empty. Write something first."))
+        if edit.archived:
+            _archive(task)
+        elif edit.archived is not None:
+            task.archived_at = None
+        tasks.move(task, edit.step or Step(task.step))
+    return task
+
+
+def _archive(task: Task) -> None:
+    _require_no_agent_at_work(task)
+    for session in sessions_of(task.id):
+        set_state(session, State.COMPLETED)
+    task.archived_at = task.archived_at or now()
+
+
+def _require_no_agent_at_work(task: Task) -> None:
+    if any(session.state in (*WARMING_UP, *IN_TURN) for session in sessions_of(task.id)):
+        raise Conflict(_("An agent is still working on this task. Stop it first."))
+
+
+def delete_task(task_id: str, discard: str | None = None) -> None:
+    task = tasks.get_task(task_id)
+    if task.worktree_path:
+        # It could write a file between the check for unsaved work and the removal.
+        _require_no_agent_at_work(task)
+        worktrees.remove(task, discard)
+    with changing(task_id, even_archived=True) as task:
         for session in sessions_of(task_id):
             _remove_log(session)
         claims.discard(Attachment.task_id == task_id)

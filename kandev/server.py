@@ -19,6 +19,7 @@ from kandev.core.migrations import migrate
 from kandev.core.runtime import Runtime, Service
 from kandev.core.schemas import MAX_JSON_BYTES
 from kandev.core.settings import ROOT, Settings
+from kandev.network import address
 from kandev.previews import services as previews
 
 SERVICES: list[Service] = [dispatch, sweep_regularly, *previews.SERVICES]
@@ -67,9 +68,3 @@ def start_runtime(app: Flask, lock: ServerLock, host: str, port: int) -> Runtime
     runtime = Runtime(app, lock, host, port)
     runtime.start(SERVICES)
     return runtime
-
-
-def address(host: str, port: int) -> str:
-    """Says `localhost` where it can, because an app's own cookies need that name."""
-    name = "localhost" if host in ("127.0.0.1", "0.0.0.0", "::") else f"[{host}]" if ":" in host else host
-    return f"http://{name}:{port}"

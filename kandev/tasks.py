@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from datetime import datetime
+from enum import StrEnum
 from pathlib import Path
 
 import sqlalchemy as sa
@@ -11,10 +12,16 @@ from sqlalchemy.orm import Mapped, mapped_column
 
 from kandev.core.changes import Topic, bump
 from kandev.core.database import Model, db, new_id, now, transaction
-from kandev.core.errors import Invalid, LimitExceeded, NotFound
-from kandev.core.schemas import Schema
+from kandev.core.errors import Conflict, Invalid, LimitExceeded, NotFound
 
 MAX_TITLE_CHARS = 500
+
+
+class Step(StrEnum):
+    BACKLOG = "backlog"
+    IN_PROGRESS = "in_progress"
+    REVIEW = "review"
+    DONE = "done"
 
 
 class Task(Model):
@@ -23,29 +30,29 @@ class Task(Model):
     id: Mapped[str] = mapped_column(primary_key=True, default=new_id)
     title: Mapped[str]
     workspace_path: Mapped[str]
+    step: Mapped[str] = mapped_column(default=Step.BACKLOG)
     created_at: Mapped[datetime] = mapped_column(default=now)
+    archived_at: Mapped[datetime | None]
+    # Set for a task with a worktree of its own, in which `workspace_path` then lies.
+    repository_path: Mapped[str | None]
+    worktree_path: Mapped[str | None]
+    branch: Mapped[str | None]
 
     def public(self) -> dict[str, object]:
-        return {name: getattr(self, name) for name in ("id", "title", "workspace_path", "created_at")}
+        names = ("id", "title", "workspace_path", "step", "branch", "created_at", "archived_at")
+        return {name: getattr(self, name) for name in names}
 
 
-class NewTask(Schema):
-    path: str
-    title: str = ""
-    worktree: bool = False
+class Archived(Conflict):
+    """An archived task is read-only."""
 
 
-def create_task(new: NewTask) -> Task:
-    if new.worktree:
-        raise Invalid(_("Kandev does not make worktrees. Make one with git and give its folder as the path."))
-    folder = _existing_folder(new.path)
-    task = Task(title=_title(new.title) or folder.name or str(folder), workspace_path=str(folder))
-    with transaction():
-        db.session.add(task)
-        db.session.flush()
-        # Other processes learn of a deletion by this revision's disappearance.
-        bump(task.id, Topic.SESSIONS)
-    return task
+def drafted(path: str, title: str) -> Task:
+    """A checked task that is not stored yet."""
+    folder = _existing_folder(path)
+    return Task(
+        id=new_id(), title=clean_title(title) or folder.name or str(folder), workspace_path=str(folder)
+    )
 
 
 def _existing_folder(path: str) -> Path:
@@ -59,12 +66,25 @@ def _existing_folder(path: str) -> Path:
     raise Invalid(_("“%(path)s” is not a folder on this machine. Give its full path.", path=typed[:300]))
 
 
-def _title(typed: str) -> str:
+def clean_title(typed: str) -> str:
     if len(typed) > MAX_TITLE_CHARS:
         raise LimitExceeded(
             _("The title is too long: the limit is %(limit)d characters.", limit=MAX_TITLE_CHARS)
         )
     return " ".join(typed.split())
+
+
+def store(task: Task) -> None:
+    with transaction():
+        db.session.add(task)
+        db.session.flush()
+        # Other processes also learn of a deletion by this revision's disappearance.
+        bump(task.id, Topic.TASK)
+
+
+def move(task: Task, step: Step) -> None:
+    task.step = step
+    bump(task.id, Topic.TASK)
 
 
 def all_tasks() -> Sequence[Task]:
@@ -79,7 +99,15 @@ def get_task(task_id: str, *, lock: bool = False) -> Task:
 
 
 @contextmanager
-def changing(task_id: str) -> Iterator[Task]:
+def changing(task_id: str, *, even_archived: bool = False) -> Iterator[Task]:
     """The transaction for anything that a task owns. Its lock orders all changes to that task."""
     with transaction():
-        yield get_task(task_id, lock=True)
+        task = get_task(task_id, lock=True)
+        if not even_archived:
+            require_active(task)
+        yield task
+
+
+def require_active(task: Task) -> None:
+    if task.archived_at:
+        raise Archived(_("This task is archived, so it is read-only. Restore it first."))

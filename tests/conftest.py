@@ -12,6 +12,7 @@ pytest_plugins = [
     "tests.support.pages",
     "tests.support.apps",
     "tests.support.github",
+    "tests.support.repositories",
 ]
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)

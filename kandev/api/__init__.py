@@ -2,8 +2,19 @@
 
 from flask import Blueprint
 
-from kandev.api import attachments, comments, messages, plans, previews, sessions, shares, tasks
+from kandev.api import (
+    agents,
+    attachments,
+    comments,
+    messages,
+    plans,
+    previews,
+    review,
+    sessions,
+    shares,
+    tasks,
+)
 
 blueprint = Blueprint("api", __name__, url_prefix="/api/v1")
-for feature in (attachments, comments, messages, plans, previews, sessions, shares, tasks):
+for feature in (agents, attachments, comments, messages, plans, previews, review, sessions, shares, tasks):
     blueprint.register_blueprint(feature.blueprint)

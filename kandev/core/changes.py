@@ -20,6 +20,7 @@ POLL_SECONDS = 0.2
 
 
 class Topic(StrEnum):
+    TASK = "task"
     SESSIONS = "sessions"
     MESSAGES = "messages"
     QUEUE = "queue"

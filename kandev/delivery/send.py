@@ -19,6 +19,7 @@ from kandev.core.schemas import MIB, Id, Schema, require_size, require_text
 from kandev.delivery import prompt
 from kandev.feedback.collection import preview_feedback
 from kandev.plans import plan_comments
+from kandev.tasks import Step, get_task, move
 
 MAX_PROMPT_BYTES = 1 * MIB
 MAX_ATTACHMENTS = 10
@@ -70,6 +71,9 @@ def _admit(session: Session, submission: Submission) -> Message:
     require_size(len(content.encode()), MAX_PROMPT_BYTES, _("The message, with its comments,"))
     parts.client_message_id = submission.client_message_id
     message = Message(id=new_id(), role=Role.USER, content=content, data=parts.stored())
+    task = get_task(session.task_id)
+    if task.step != Step.IN_PROGRESS:
+        move(task, Step.IN_PROGRESS)
     queue.route(session, message)
     message.attachments = attachments
     for attachment in attachments:

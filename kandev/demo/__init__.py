@@ -8,8 +8,8 @@ from flask_babel import gettext as _
 from kandev.agents.presets import default_agent, start_session
 from kandev.core.database import new_id
 from kandev.core.settings import settings
+from kandev.lifecycle import NewTask, create_task
 from kandev.previews.registry import NewPreview, open_preview
-from kandev.tasks import NewTask, create_task
 
 
 def create_demo_task() -> tuple[str, str]:

@@ -63,7 +63,7 @@ class Peer:
     def __init__(self, ws: Server, watches: ExitStack):
         self._ws = ws
         self._watches = watches
-        self._subscriptions: dict[str, Subscription] = {}
+        self._subscriptions: dict[str | None, Subscription] = {}
         self._changed = threading.Event()
 
     def run(self) -> None:
@@ -114,7 +114,9 @@ class Peer:
         if subscription.task_id not in self._subscriptions:
             if len(self._subscriptions) >= MAX_SUBSCRIPTIONS:
                 raise LimitExceeded(_("A socket follows at most %(count)d tasks.", count=MAX_SUBSCRIPTIONS))
-            self._watches.enter_context(watchers().watch(self._wake, subscription.task_id))
+            self._watches.enter_context(
+                watchers().watch(self._wake, subscription.task_id, subscription.topics)
+            )
         self._subscriptions[subscription.task_id] = subscription
         self._wake()
         return {"task_id": subscription.task_id}

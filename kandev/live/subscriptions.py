@@ -7,12 +7,12 @@ from typing import Any, ClassVar
 import msgspec
 from flask import render_template
 
-from kandev import pending
+from kandev import overview, pending
 from kandev.conversations import messages, queue
 from kandev.conversations.sessions import sessions_of
 from kandev.core.changes import Topic, revisions
 from kandev.core.errors import NotFound
-from kandev.core.schemas import Count, Id
+from kandev.core.schemas import Count, Id, Schema
 from kandev.delivery.send import COLLECTIONS
 from kandev.plans import get_plan
 from kandev.tasks import Task, get_task
@@ -20,7 +20,35 @@ from kandev.web.workbench import Workbench
 
 
 class Subscription(ABC):
+    """Made from a request of its schema. It is asked for news when one of its topics changes."""
+
     schema: ClassVar[type[Any]]
+    topics: ClassVar[tuple[Topic, ...]] = tuple(Topic)
+    task_id: str | None = None
+
+    @abstractmethod
+    def __init__(self, request: Any): ...
+
+    @abstractmethod
+    def news(self) -> list[str]: ...
+
+
+class ListSubscription(Subscription):
+    """Says that the list of tasks is stale, starting at once."""
+
+    schema = Schema
+    topics = overview.TOPICS
+
+    def __init__(self, request: Schema):
+        self._seen: object = None
+
+    def news(self) -> list[str]:
+        seen, self._seen = self._seen, overview.version()
+        return [] if seen == self._seen else [_notification("tasks.changed", {})]
+
+
+class TaskSubscription(Subscription):
+    task_id: str
 
     def __init__(self, request: pending.OfTask):
         self.task_id = get_task(request.task_id).id
@@ -49,7 +77,7 @@ class Subscription(ABC):
     def _farewell(self) -> str: ...
 
 
-class JsonSubscription(Subscription):
+class JsonSubscription(TaskSubscription):
     schema = pending.OfTask
 
     def _frames(self, task: Task, changed: set[Topic], current: dict[Topic, int]) -> Iterator[str]:
@@ -72,6 +100,8 @@ class JsonSubscription(Subscription):
                 return {"messages": [row.public() | {"session_id": row.session_id} for row in changed]}
             case Topic.QUEUE:
                 return {"queues": {session.id: queue.public(session) for session in sessions}}
+            case Topic.TASK:
+                return get_task(self.task_id).public()
             case Topic.PLAN:
                 return get_plan(self.task_id).public()
         return {}
@@ -92,7 +122,7 @@ class PageCursor(pending.OfTask):
     position: Count
 
 
-class PageSubscription(Subscription):
+class PageSubscription(TaskSubscription):
     """Starts with every fragment, which is how a page catches up after a reconnect."""
 
     schema = PageCursor
@@ -123,5 +153,6 @@ class PageSubscription(Subscription):
 
 SUBSCRIPTIONS: dict[str, type[Subscription]] = {
     "task.subscribe": JsonSubscription,
+    "tasks.subscribe": ListSubscription,
     "page.subscribe": PageSubscription,
 }

@@ -9,7 +9,9 @@ from kandev.web import (
     errors,
     guard,
     login,
+    phone,
     previews,
+    review,
     settings,
     shares,
     tasks,
@@ -23,5 +25,5 @@ def install(app: Flask) -> None:
     Compress(app)
     for part in (guard, errors, assets, templating):
         part.install(app)
-    for feature in (comments, login, previews, settings, shares, tasks, workbench):
+    for feature in (comments, login, phone, previews, review, settings, shares, tasks, workbench):
         app.register_blueprint(feature.blueprint)

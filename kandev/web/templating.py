@@ -10,6 +10,8 @@ from kandev.conversations import queue, shapes
 from kandev.core.schemas import readable_size
 from kandev.delivery.prompt import with_paths
 from kandev.feedback.markers import by_page
+from kandev.handoff.connecting import connection_lines
+from kandev.tasks import Step
 
 
 def install(app: Flask) -> None:
@@ -28,6 +30,8 @@ def install(app: Flask) -> None:
         "can_resend": queue.can_resend,
         "with_paths": with_paths,
         "by_page": by_page,
+        "connection_lines": connection_lines,
+        "Step": Step,
     }
 
 

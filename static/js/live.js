@@ -1,12 +1,41 @@
-// Keeps the page current: subscribes on every connection, from where the transcript has come to.
+// The page's socket, which subscribes again after every reconnect.
 import { htmx } from "./htmx.js";
 import "../vendor/htmx/hx-ws.min.js";
 import { find, on } from "./dom.js";
 import { logInAgain, secret } from "./login.js";
-import { onPush, sessionId, taskId } from "./task.js";
 
 const LOGGED_OUT = 4401;
 const socket = find("#socket");
+
+/**
+ * @param {string} action
+ * @param {() => object} payload
+ * @param {() => unknown} [onNotification]
+ */
+export function subscribe(action, payload, onNotification) {
+  on("htmx:ws:after:connection", "#socket", (_socket, { detail }) => {
+    detail.connection.socket.send(JSON.stringify({ type: "request", action, payload: payload() }));
+  });
+
+  // htmx swaps the fragments; the rest is JSON.
+  on("htmx:ws:before:message:incoming", "#socket", (_socket, event) => {
+    const { data } = event.detail.message;
+    if (!data.startsWith("{")) return;
+    event.preventDefault();
+    if (JSON.parse(data).type !== "notification") return;
+    showLive(true);
+    onNotification?.();
+  });
+
+  htmx.process(socket);
+  htmx.trigger(socket, "connect");
+}
+
+/** @param {boolean} live */
+function showLive(live) {
+  find("#connection").hidden = live;
+  socket.toggleAttribute("data-live", live);
+}
 
 Object.assign(htmx.config, {
   ws: {
@@ -17,34 +46,11 @@ Object.assign(htmx.config, {
   },
 });
 
-on("htmx:ws:after:connection", "#socket", (_socket, { detail }) => {
-  const { revision, position } = find("#cursor").dataset;
-  const payload = {
-    task_id: taskId,
-    session_id: sessionId,
-    revision: Number(revision),
-    position: Number(position),
-  };
-  detail.connection.socket.send(JSON.stringify({ type: "request", action: "page.subscribe", payload }));
-});
-
-// Answers are JSON; only fragments are for the page.
-on("htmx:ws:before:message:incoming", "#socket", (_socket, event) => {
-  if (event.detail.message.data.startsWith("{")) event.preventDefault();
-});
+on("htmx:ws:after:message:incoming", "#socket", () => showLive(true));
 
 on("htmx:ws:close", "#socket", async (_socket, { detail }) => {
-  find("#connection").hidden = false;
-  socket.removeAttribute("data-live");
+  showLive(false);
   // A refused handshake looks like any other failure, so ask why.
   const answer = await fetch(location.pathname, { method: "HEAD" }).catch(() => null);
   if (detail.code === LOGGED_OUT || answer?.status === 401) logInAgain();
 });
-
-onPush(() => {
-  find("#connection").hidden = true;
-  socket.setAttribute("data-live", "");
-});
-
-htmx.process(socket);
-htmx.trigger(socket, "connect");

@@ -1,8 +1,11 @@
 // A surface is a dialog that opens as a popover, or on phones and coarse pointers as a modal drawer.
 import { find, on } from "./dom.js";
+import { toast } from "./errors.js";
 
 const drawers = matchMedia("(max-width: 760px), (pointer: coarse)");
 const GAP = 8;
+// For a surface whose content is still on its way.
+const LIKELY_HEIGHT = 320;
 /** @type {WeakMap<HTMLDialogElement, HTMLElement>} */
 const invokers = new WeakMap();
 
@@ -16,8 +19,12 @@ export const isOpen = (surface) => surface.matches("[open], :popover-open");
  */
 export function open(surface, invoker, beside = invoker.getBoundingClientRect()) {
   if (isOpen(surface)) return;
-  invokers.set(surface, invoker);
-  invoker.setAttribute("aria-expanded", "true");
+  // A menu gives way to what it opens, and hands on its own button.
+  const menu = invoker.closest("dialog.menu");
+  const owner = (menu instanceof HTMLDialogElement && invokers.get(menu)) || invoker;
+  if (menu instanceof HTMLDialogElement) close(menu);
+  invokers.set(surface, owner);
+  owner.setAttribute("aria-expanded", "true");
   if (drawers.matches || !surface.popover) return surface.showModal();
   surface.showPopover();
   place(surface, beside);
@@ -25,9 +32,10 @@ export function open(surface, invoker, beside = invoker.getBoundingClientRect())
 
 /** @param {HTMLDialogElement} surface */
 export function close(surface) {
+  const hadFocus = surface.contains(document.activeElement);
   if (surface.open) surface.close();
   else if (isOpen(surface)) surface.hidePopover();
-  returnFocus(surface);
+  returnFocus(surface, hadFocus);
 }
 
 /** Below the rectangle if it fits there, else on the side with more room. @param {HTMLElement} surface @param {DOMRect} rect */
@@ -35,7 +43,7 @@ function place(surface, rect) {
   surface.style.setProperty("--room", "none");
   const { offsetWidth: width, offsetHeight: height } = surface;
   const below = innerHeight - rect.bottom;
-  const down = below > height + 2 * GAP || below > rect.top;
+  const down = below > Math.max(height, LIKELY_HEIGHT) + 2 * GAP || below > rect.top;
   const edge = Math.max(
     GAP,
     Math.min(GAP + (down ? rect.bottom : innerHeight - rect.top), innerHeight - height - GAP),
@@ -52,21 +60,15 @@ function place(surface, rect) {
   }
 }
 
-/** @param {HTMLDialogElement} surface */
-function returnFocus(surface) {
+/** Unless the user has put the focus elsewhere. @param {HTMLDialogElement} surface */
+function returnFocus(surface, hadFocus = surface.contains(document.activeElement)) {
   const invoker = invokers.get(surface);
   if (!invoker || isOpen(surface)) return;
   invokers.delete(surface);
   invoker.setAttribute("aria-expanded", "false");
-  const focused = document.activeElement;
   // A chip goes away with its last comment.
   const target = invoker.isConnected ? invoker : document.querySelector("textarea");
-  if (
-    focused === document.body ||
-    surface.contains(focused) ||
-    !(focused instanceof HTMLIFrameElement || focused?.matches("input, textarea"))
-  )
-    target?.focus();
+  if (hadFocus || document.activeElement === document.body) target?.focus();
 }
 
 let openAtPress = false;
@@ -85,6 +87,16 @@ on("click", "[data-opens]", (button, event) => {
 on("click", "dialog [data-closes]", (button) =>
   close(/** @type {HTMLDialogElement} */ (button.closest("dialog"))),
 );
+
+on("accepted", "[data-closes-when-accepted]", (source) => {
+  close(/** @type {HTMLDialogElement} */ (source.closest("dialog")));
+  if (source.dataset.closesWhenAccepted) toast(source.dataset.closesWhenAccepted);
+});
+
+// What was fetched for one opening must not show at the next.
+on("htmx:config:request", "[data-opens][hx-target]", (button) => {
+  find(String(button.getAttribute("hx-target"))).replaceChildren();
+});
 
 on("click", ".surface:modal", (surface, event) => {
   const onBackdrop = event.target === surface && event.clientY < surface.getBoundingClientRect().top;

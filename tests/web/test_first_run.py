@@ -16,6 +16,7 @@ def test_one_form_leads_from_a_folder_to_a_workbench(kandev, visit, workspace):
 
     page.get_by_label("Folder").fill(str(workspace))
     page.get_by_role("button", name="Open workbench").click()
+    page.wait_for_url("**/tasks/*")
     wait_until_live(page)
     expect(page.get_by_role("heading", name="<b>Mine</b>")).to_be_visible()
     expect(page.get_by_role("button", name="Send")).to_be_enabled()
@@ -63,7 +64,7 @@ def test_deleting_a_task_asks_first_and_tells_other_tabs(kandev, task, visit):
     page, other = (visit(kandev, f"/tasks/{task.id}") for _ in range(2))
     for answer in ("Cancel", "Delete task"):
         ok(task.request("GET"))
-        page.get_by_role("button", name="Menu").click()
+        page.get_by_role("button", name="Task options").click()
         page.get_by_role("button", name="Delete task").click()
         page.locator("#confirmation").get_by_role("button", name=answer).click()
     expect(page.get_by_role("heading", name="Which folder")).to_be_visible()
