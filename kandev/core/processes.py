@@ -3,11 +3,11 @@
 import asyncio
 import os
 import signal
+import sys
 from collections.abc import AsyncIterator, Mapping, Sequence
 from contextlib import asynccontextmanager, suppress
+from pathlib import Path
 from typing import IO
-
-import psutil
 
 # The rest of the environment is the user's, and carries their keys and proxies to the child.
 _PRIVATE = (
@@ -18,7 +18,11 @@ _PRIVATE = (
     "FLASK_RUN_FROM_CLI",
     "FLASK_APP",
 )
-_GRACE_SECONDS = 2
+# A shell costs next to nothing while it waits. Its input ends when Kandev closes it or dies.
+_WATCHDOG = (
+    *("/bin/sh", "-c", 'read child; read end; exec "$@" "$child"', "kandev-watchdog"),
+    *(sys.executable, "-P", str(Path(__file__).with_name("watchdog.py"))),
+)
 
 
 def inherited_environment() -> dict[str, str]:
@@ -29,33 +33,42 @@ def inherited_environment() -> dict[str, str]:
 async def child_process(
     command: Sequence[str], *, folder: str, environment: Mapping[str, str], stderr: IO[bytes] | int
 ) -> AsyncIterator[asyncio.subprocess.Process]:
-    """Runs a program with piped input and output, and ends its whole tree with the block."""
-    process = await asyncio.create_subprocess_exec(
-        *command,
-        cwd=folder,
-        env={**inherited_environment(), "PWD": folder, **environment},
+    """Runs a program with piped input and output, and ends its whole tree with the block or with Kandev."""
+    # In the name, so that the children of a Kandev which is itself such a child carry both marks.
+    mark = f"KANDEV_CHILD_{os.urandom(8).hex()}"
+    watchdog = await asyncio.create_subprocess_exec(
+        *_WATCHDOG,
+        mark,
+        env=inherited_environment(),
         stdin=asyncio.subprocess.PIPE,
-        stdout=asyncio.subprocess.PIPE,
-        stderr=stderr,
+        stdout=asyncio.subprocess.DEVNULL,
         start_new_session=True,
     )
+    assert watchdog.stdin
+    process = None
     try:
+        process = await asyncio.create_subprocess_exec(
+            *command,
+            cwd=folder,
+            env={**inherited_environment(), "PWD": folder, **environment, mark: "1"},
+            stdin=asyncio.subprocess.PIPE,
+            stdout=asyncio.subprocess.PIPE,
+            stderr=stderr,
+            start_new_session=True,
+        )
+        watchdog.stdin.write(b"%d\n" % process.pid)
         yield process
     finally:
-        await asyncio.shield(_end_tree(process))
+        watchdog.stdin.close()
+        await asyncio.shield(_await_end(watchdog, process))
 
 
-async def _end_tree(process: asyncio.subprocess.Process) -> None:
-    # The group covers orphans; the walk covers descendants that started a group of their own.
-    descendants: list[psutil.Process] = []
-    with suppress(psutil.Error):
-        if process.returncode is None:
-            descendants = psutil.Process(process.pid).children(recursive=True)
-    for request in (signal.SIGTERM, signal.SIGKILL):
+async def _await_end(watchdog: asyncio.subprocess.Process, child: asyncio.subprocess.Process | None) -> None:
+    failed = await watchdog.wait()
+    if child is None:
+        return
+    if failed:
         with suppress(ProcessLookupError, PermissionError):
-            os.killpg(process.pid, request)
-        for descendant in descendants:
-            with suppress(psutil.Error):
-                descendant.send_signal(request)
-        with suppress(TimeoutError):
-            await asyncio.wait_for(process.wait(), _GRACE_SECONDS)
+            os.killpg(child.pid, signal.SIGKILL)
+    with suppress(TimeoutError):
+        await asyncio.wait_for(child.wait(), 1)
