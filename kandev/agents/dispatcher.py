@@ -2,10 +2,12 @@
 
 import asyncio
 import logging
+from contextlib import suppress
 
 from kandev.agents import turns
 from kandev.agents.runner import Runner
 from kandev.core.changes import Topic
+from kandev.core.errors import KandevError
 from kandev.core.runtime import Runtime
 
 log = logging.getLogger(__name__)
@@ -23,7 +25,9 @@ async def dispatch(runtime: Runtime) -> None:
                 for ids in [ids for ids, (_runner, task) in runners.items() if task.done()]:
                     if error := runners.pop(ids)[1].exception():
                         log.error("event=agent.run session_id=%s outcome=crashed", ids[1], exc_info=error)
-                        await runtime.call(turns.fail, *ids, str(error))
+                        # A session that is gone must not take the other sessions' agents with it.
+                        with suppress(KandevError):
+                            await runtime.call(turns.fail, *ids, str(error))
                 for ids in await runtime.call(turns.busy_sessions):
                     if ids not in runners:
                         runner = Runner(runtime, *ids)

@@ -6,11 +6,12 @@ from pathlib import Path
 
 from flask_babel import gettext as _
 
-from kandev.agents.presets import Agent
+from kandev.agents.agent import Agent
+from kandev.agents.presets import obstacle
 from kandev.core.errors import KandevError, Unavailable
 from kandev.core.settings import settings
 
-_NOT_LOGGED_IN = -32000
+NOT_LOGGED_IN = -32000
 _LOG_TAIL_BYTES = 1500
 
 
@@ -23,12 +24,8 @@ def require_startable(agent: Agent, folder: str) -> None:
         raise Unavailable(
             _("The task's folder %(folder)s is gone. Put it back, then send again.", folder=folder)
         )
-    if not agent.installed:
-        install = _("Install it with `npm install -g %(package)s`.", package=agent.package)
-        remedy = install if agent.package else _("Check its command in config.toml.")
-        raise Unavailable(
-            _("The program %(program)s was not found.", program=agent.command[0]) + " " + remedy
-        )
+    if problem := obstacle(agent):
+        raise Unavailable(problem)
 
 
 def was_refused(error: Exception) -> bool:
@@ -41,13 +38,13 @@ def was_refused(error: Exception) -> bool:
 def explain(error: Exception, agent: Agent | None, session_id: str) -> str:
     if isinstance(error, KandevError) or agent is None:
         return str(error)
-    if getattr(error, "code", None) == _NOT_LOGGED_IN:
+    if getattr(error, "code", None) == NOT_LOGGED_IN:
         how = _("Run `%(command)s` in a terminal", command=agent.login) if agent.login else _("Log it in")
         text = _("%(agent)s is not logged in. %(how)s, then send again.", agent=agent.name, how=how)
         return f"{text}\n{error}"
     if was_refused(error):
-        details = getattr(error, "data", None) or ""
-        return _("%(agent)s answered with an error: %(error)s", agent=agent.name, error=f"{error}\n{details}")
+        text = _("%(agent)s answered with an error: %(error)s", agent=agent.name, error=error)
+        return f"{text}\n{_details(error)}".strip()
     if isinstance(error, TimeoutError):
         text = _("%(agent)s did not answer, so Kandev ended it. Send again to restart it.", agent=agent.name)
     elif isinstance(error, ConnectionError):
@@ -55,6 +52,13 @@ def explain(error: Exception, agent: Agent | None, session_id: str) -> str:
     else:
         text = _("Kandev could not run %(agent)s: %(error)s", agent=agent.name, error=error)
     return f"{text}\n{_log_tail(session_id)}".strip()
+
+
+def _details(error: Exception) -> str:
+    match data := getattr(error, "data", None):
+        case {"details": str(text)} | {"message": str(text)}:
+            return "" if text in str(error) else text
+    return str(data or "")
 
 
 def _log_tail(session_id: str) -> str:

@@ -1,51 +1,64 @@
 """The agents that Kandev can start: the presets, and what `config.toml` adds or overrides."""
 
-import os
-import shutil
 import tomllib
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
 import msgspec
 from flask_babel import gettext as _
 
-from kandev.conversations.models import HANDOFF, Session
+from kandev.agents import node
+from kandev.agents.agent import Adapter
+from kandev.agents.agent import Agent as Agent
+from kandev.conversations.models import HANDOFF, UNDECIDED, Session
 from kandev.conversations.sessions import create_session
 from kandev.core.errors import Invalid
 from kandev.core.schemas import Schema
 from kandev.core.settings import settings
 
-
-@dataclass(frozen=True)
-class Agent:
-    id: str
-    name: str
-    command: list[str]
-    env: dict[str, str] = field(default_factory=dict)
-    package: str = ""
-    login: str = ""
-    # The mode that asks before acting, for an agent that would start in another.
-    mode: str = ""
-
-    @property
-    def installed(self) -> bool:
-        path = self.env.get("PATH", os.environ.get("PATH"))
-        return not self.command or shutil.which(self.command[0], path=path) is not None
-
-
+# Each starts in its mode that asks before acting, which only Gemini CLI would do by itself.
 PRESETS = (
     Agent(
         "claude",
         "Claude Code",
         ["claude-agent-acp"],
         package="@agentclientprotocol/claude-agent-acp",
+        adapter=Adapter(serves="claude", version="0.117.1"),
+        node=22,
         login="claude /login",
-        mode="default",
+        choices={"mode": "default"},
     ),
-    Agent("codex", "Codex", ["codex-acp"], package="@agentclientprotocol/codex-acp", login="codex login"),
-    Agent("gemini", "Gemini CLI", ["gemini", "--acp"], package="@google/gemini-cli", login="gemini"),
-    Agent("opencode", "OpenCode", ["opencode", "acp"], package="opencode-ai", login="opencode auth login"),
+    Agent(
+        "codex",
+        "Codex",
+        ["codex-acp"],
+        package="@agentclientprotocol/codex-acp",
+        adapter=Adapter(serves="codex", version="2.14.1"),
+        node=22,
+        login="codex login",
+        choices={"mode": "read-only"},
+    ),
+    Agent(
+        "gemini",
+        "Gemini CLI",
+        ["gemini", "--acp"],
+        package="@google/gemini-cli",
+        node=20,
+        login="gemini",
+        choices={"mode": "default"},
+    ),
+    Agent(
+        "opencode",
+        "OpenCode",
+        ["opencode", "acp"],
+        # It has no mode that asks.
+        env={"OPENCODE_PERMISSION": '{"edit": "ask", "bash": "ask", "webfetch": "ask", "websearch": "ask"}'},
+        package="opencode-ai",
+        login="opencode auth login",
+        # Left alone, it sends the prompt to a hosted model of its own choice, even without a login.
+        choices={"model": UNDECIDED},
+    ),
 )
 
 
@@ -57,6 +70,8 @@ class _Entry(Schema):
     command: Annotated[list[str], msgspec.Meta(min_length=1)] | None = None
     env: dict[str, str] = {}
     name: str = ""
+    model: str = ""
+    mode: str = ""
 
 
 class _Config(Schema):
@@ -105,7 +120,15 @@ def _configured(name: str, entry: _Entry, preset: Agent | None) -> Agent:
             _("In config.toml, [agents.%(name)s] needs a command and a name of its own.", name=name)
         )
     program = str(Path(command[0]).expanduser()) if command[0].startswith("~/") else command[0]
-    return replace(agent, name=entry.name or agent.name, command=[program, *command[1:]], env=entry.env)
+    choices = {name: value for name, value in (("model", entry.model), ("mode", entry.mode)) if value}
+    return replace(
+        agent,
+        name=entry.name or agent.name,
+        command=[program, *command[1:]],
+        env=agent.env | entry.env,
+        choices=agent.choices | choices,
+        adapter=agent.adapter if command[:1] == agent.command[:1] else None,
+    )
 
 
 def get_agent(agent_id: str) -> Agent:
@@ -122,7 +145,20 @@ def get_agent(agent_id: str) -> Agent:
 
 
 def default_agent() -> Agent:
-    return next(agent for agent in agents_to_list()[0].values() if agent.installed)
+    return next(agent for agent in agents_to_list()[0].values() if not obstacle(agent))
+
+
+def obstacle(agent: Agent) -> str | None:
+    """Why the agent cannot start, and the remedy."""
+    if not agent.command:
+        return None
+    if program := agent.program:
+        return node.shortfall(agent) if agent.node and node.runs(program) else None
+    if agent.installable:
+        return _("%(agent)s is here, but Kandev needs its ACP adapter. Install it below.", agent=agent.name)
+    install = _("Install it with `npm install -g %(package)s`.", package=agent.pinned_package)
+    remedy = install if agent.package else _("Check its command in config.toml.")
+    return _("The program %(program)s was not found.", program=agent.command[0]) + " " + remedy
 
 
 def start_session(task_id: str, agent_id: str) -> Session:

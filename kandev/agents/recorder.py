@@ -4,17 +4,19 @@ import threading
 from dataclasses import dataclass, field
 from typing import Any
 
-from kandev.agents import tool_calls
+from flask_babel import gettext as _
+
+from kandev.agents import tool_calls, turns
 from kandev.conversations import messages
 from kandev.conversations.models import Kind, Message, Role, Session, State
 from kandev.conversations.sessions import changing_session, set_state
 from kandev.conversations.shapes import AgentPlan, Permission, PermissionOption, PlanStep, Shape, ToolCall
 from kandev.core.database import db, new_id
-from kandev.core.schemas import storable
 
 Update = dict[str, Any]
-# Not one of ACP's updates: a request, recorded in their order.
-PERMISSION_REQUEST = "permission_request"
+# Not among ACP's updates, but recorded in their order.
+PERMISSION_REQUEST, RETRY = "permission_request", "retry"
+_MAX_CAUSE_CHARS = 300
 _CHUNKS = {"agent_message_chunk": Kind.MESSAGE, "agent_thought_chunk": Kind.THINKING}
 
 
@@ -35,13 +37,17 @@ class Recorder:
         self._plan: _Line | None = None
         self._calls: dict[str, tuple[_Line, ToolCall]] = {}
         self._changed: dict[str, _Line] = {}
+        self._retrying: str | None = None
         # A cancelled turn writes its last batch while the thread of the one before may still run.
         self._lock = threading.Lock()
 
     def record(self, updates: list[Update], *, last: bool = False) -> None:
         with self._lock:
+            was_retrying = self._retrying
             for update in updates:
-                self._apply(_storable(update))
+                self._apply(update)
+            if self._retrying != was_retrying:
+                turns.show_activity(*self._ids, self._retrying)
             if last:
                 self._fail_unfinished_calls()
             if self._changed:
@@ -60,6 +66,11 @@ class Recorder:
                 self._plan = self._plan or self._new(Kind.AGENT_PLAN)
                 steps = [PlanStep(entry["content"], entry["status"]) for entry in update["entries"]]
                 self._set(self._plan, AgentPlan(steps))
+            case kind if kind == RETRY:
+                cause = update["cause"][:_MAX_CAUSE_CHARS]
+                self._retrying = _(
+                    "The agent cannot use its model and is trying again: %(cause)s", cause=cause
+                )
             case kind if kind == PERMISSION_REQUEST:
                 options = [PermissionOption(o["optionId"], o["name"], o["kind"]) for o in update["options"]]
                 request = Permission(self._update_call(update["toolCall"]), options)
@@ -74,7 +85,7 @@ class Recorder:
             line = self._new(kind)
             line.source = source
         line.chunks.append(text)
-        self._changed[line.id] = line
+        self._touch(line)
 
     def _update_call(self, update: Update) -> ToolCall:
         line, call = self._calls.get(update["toolCallId"]) or (self._new(Kind.TOOL_CALL), ToolCall())
@@ -94,7 +105,11 @@ class Recorder:
 
     def _set(self, line: _Line, shape: Shape) -> None:
         line.shape = shape
+        self._touch(line)
+
+    def _touch(self, line: _Line) -> None:
         self._changed[line.id] = line
+        self._retrying = None
 
 
 def _write(session: Session, line: _Line) -> None:
@@ -105,11 +120,3 @@ def _write(session: Session, line: _Line) -> None:
     (messages.touch if stored else messages.append)(session, message)
     if line.kind == Kind.PERMISSION_REQUEST:
         set_state(session, State.WAITING_FOR_INPUT)
-
-
-def _storable(value: Any) -> Any:
-    if isinstance(value, dict):
-        return {storable(key): _storable(inner) for key, inner in value.items()}
-    if isinstance(value, list):
-        return list(map(_storable, value))
-    return storable(value) if isinstance(value, str) else value

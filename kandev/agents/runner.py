@@ -1,22 +1,23 @@
 """Runs one session's agent: starts it, feeds it turn by turn, and ends it."""
 
 import asyncio
-import importlib
 import logging
 from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from contextlib import asynccontextmanager, suppress
 from typing import TYPE_CHECKING, Concatenate, ParamSpec, TypeVar
 
 from blinker import Signal
 
-from kandev.agents import failures, turns
-from kandev.agents.presets import Agent, get_agent
+from kandev.agents import adapters, failures, turns
+from kandev.agents.agent import Agent
+from kandev.agents.launch import launched
 from kandev.agents.recorder import Recorder
+from kandev.agents.steering import steer
 from kandev.conversations import signals
-from kandev.conversations.models import Delivery, Message
+from kandev.conversations.models import Delivery, Message, Session
 from kandev.core.errors import NotFound
-from kandev.core.processes import child_process
 from kandev.core.runtime import Runtime
+from kandev.tasks import Archived
 
 if TYPE_CHECKING:
     from kandev.agents.connection import Connection
@@ -42,74 +43,98 @@ class Runner:
         self._runtime = runtime
         self._task_id, self._session_id = task_id, session_id
         self._agent: Agent | None = None
-        self._wake = asyncio.Event()
+        self._wake, self._steer = asyncio.Event(), asyncio.Event()
         self._has_orders = True
 
     def notify(self) -> None:
         """The session's row may have changed."""
         self._has_orders = True
         self._wake.set()
+        self._steer.set()
 
     async def run(self) -> None:
-        # NotFound here means that the session was deleted.
-        with suppress(NotFound):
+        # The session was deleted, or its task archived.
+        with suppress(NotFound, Archived):
             try:
-                async with self._started() as (connection, exited):
-                    await self._serve(connection, exited)
+                async with self._started() as (connection, alive):
+                    await self._serve(connection, alive)
             except _Stopped:
                 await self._change(turns.finish, "cancelled")
             except Exception as error:
                 await self._fail(error)
 
     @asynccontextmanager
-    async def _started(self) -> AsyncIterator[tuple["Connection", asyncio.Future[int]]]:
-        session, folder = await self._change(turns.begin_start)
-        agent = self._agent = await self._runtime.call(get_agent, session.agent)
-        await self._runtime.call(failures.require_startable, agent, folder)
-        async with AsyncExitStack() as stack:
-            log_path = failures.log_path(session.id)
-            log_path.parent.mkdir(exist_ok=True)
-            # A file, because an undrained pipe would hang the agent.
-            stderr = stack.enter_context(log_path.open("wb"))
-            process = await stack.enter_async_context(
-                child_process(agent.command, folder=folder, environment=agent.env, stderr=stderr)
-            )
-            sdk = await asyncio.to_thread(importlib.import_module, "kandev.agents.connection")
-            connection: Connection = sdk.Connection(process, self._wake)
-            stack.push_async_callback(connection.close)
-            exited = self._background(process.wait())
-            stack.callback(exited.cancel)
-            await self._open(connection.open(folder, session.agent_session_id, agent.mode))
-            await self._change(turns.finish_start, connection.model, connection.resumed)
-            yield connection, exited
+    async def _started(self) -> AsyncIterator[tuple["Connection", list[asyncio.Future[None]]]]:
+        """The connection, and the work beside it, which lasts as long as the agent is of use."""
+        ids = (self._task_id, self._session_id)
+        session, agent, folder = await self._prepare()
+        async with launched(agent, folder, session.id, self._wake, self._steer) as (connection, exited):
+            await self._unless_stopped(connection.open(folder, session.agent_session_id), START_SECONDS)
+            await self._change(turns.finish_start, connection.client.offer.take_report(), connection.resumed)
+            steering = self._background(steer(self._runtime, ids, connection, self._steer))
+            try:
+                yield connection, [exited, steering]
+            finally:
+                await _cancel(steering)
 
-    async def _open(self, work: Awaitable[None]) -> None:
-        opening = self._background(work)
+    async def _prepare(self) -> tuple[Session, Agent, str]:
+        session, self._agent, folder = await self._change(turns.begin_start)
+        if session.install_requested:
+            install = adapters.install(self._agent, session.id, self._show_activity)
+            await self._unless_stopped(install, None)
+            await self._change(turns.finish_install)
+            return await self._prepare()
+        await self._runtime.call(failures.require_startable, self._agent, folder)
+        return session, self._agent, folder
+
+    async def _show_activity(self, activity: str) -> None:
+        await self._change(turns.show_activity, activity)
+
+    async def _unless_stopped(self, work: Awaitable[None], seconds: float | None) -> None:
+        working = self._background(work)
+        self.notify()
         try:
-            async with asyncio.timeout(START_SECONDS):
-                while not opening.done():
+            async with asyncio.timeout(seconds):
+                while not working.done():
                     if (orders := await self._next_orders()) and orders.stop:
                         raise _Stopped
-            opening.result()
+            working.result()
         finally:
-            opening.cancel()
+            await _cancel(working)
 
-    async def _serve(self, connection: "Connection", exited: asyncio.Future[int]) -> None:
-        while not exited.done():
-            connection.client.take_updates()
-            if message := await self._change(turns.reserve, connection.session_id):
-                await self._signal(signals.turn_starting, message)
-                try:
-                    stop_reason = await self._turn(connection, message)
-                finally:
-                    await self._signal(signals.turn_ended, message)
-                await self._change(turns.finish, stop_reason)
-                continue
-            orders = await self._change(turns.orders)
+    async def _serve(self, connection: "Connection", alive: list[asyncio.Future[None]]) -> None:
+        clock = asyncio.get_running_loop().time
+        last_busy, has_worked = clock(), False
+        while not (orders := await self._change(turns.orders)).ended:
+            if ended := [work for work in alive if work.done()]:
+                ended[0].result()
+                # Left busy, the session would start an agent that never lasts again and again.
+                if orders.busy and not has_worked:
+                    raise ConnectionError
+                return
             if orders.stop:
                 await self._change(turns.finish, "cancelled")
-            elif orders.ended or not await self._rest(IDLE_SECONDS if connection.can_resume else None):
-                return
+            elif orders.busy and await self._next_turn(connection):
+                last_busy, has_worked = clock(), True
+            else:
+                # Ending an agent that cannot resume would lose its memory of the conversation.
+                stays = orders.busy or (has_worked and not connection.can_resume)
+                if not await self._rest(None if stays else last_busy + IDLE_SECONDS - clock()):
+                    return
+
+    async def _next_turn(self, connection: "Connection") -> bool:
+        """Whether a message was ready for it."""
+        message = await self._change(turns.reserve, connection.session_id)
+        if message is None:
+            return False
+        await self._signal(signals.turn_starting, message)
+        try:
+            connection.client.take_updates()
+            stop_reason = await self._turn(connection, message)
+        finally:
+            await self._signal(signals.turn_ended, message)
+        await self._change(turns.finish, stop_reason)
+        return True
 
     async def _rest(self, seconds: float | None) -> bool:
         """Whether something happened in that time."""
@@ -169,3 +194,8 @@ class Runner:
         self, function: Callable[Concatenate[str, str, P], T], *args: P.args, **kwargs: P.kwargs
     ) -> T:
         return await self._runtime.call(function, self._task_id, self._session_id, *args, **kwargs)
+
+
+async def _cancel(work: asyncio.Future[None]) -> None:
+    work.cancel()
+    await asyncio.gather(work, return_exceptions=True)

@@ -17,7 +17,8 @@ def fold(call: ToolCall, update: dict[str, Any]) -> ToolCall:
     )
     if raw_input := update.get("rawInput"):
         call.args = raw_input if isinstance(raw_input, dict) else {"input": raw_input}
-    if "locations" in update:
+    # OpenCode asks for permission with an empty list.
+    if update.get("locations"):
         call.paths = [location["path"] for location in update["locations"]]
     if "content" in update:
         _replace_content(call, update["content"])
@@ -59,3 +60,6 @@ def _add_raw_output(call: ToolCall, update: dict[str, Any]) -> None:
     match update:
         case {"rawOutput": {"metadata": {"exit": int(code)}}} if code:
             call.status = "failed"
+        case {"rawOutput": {"metadata": {"exists": False, "filepath": str(path)}}} if not call.diffs:
+            # OpenCode sends no diff for a new file.
+            call.diffs = [Diff.between(path, None, str(call.args.get("content", "")))]

@@ -5,9 +5,12 @@ from dataclasses import dataclass
 import sqlalchemy as sa
 from flask_babel import gettext as _
 
-from kandev.agents import permissions
+from kandev.agents import choices, permissions
+from kandev.agents.agent import Agent
+from kandev.agents.offer import Report
+from kandev.agents.presets import get_agent
 from kandev.conversations import messages, queue
-from kandev.conversations.models import HANDOFF, IN_TURN, WARMING_UP, Delivery, Kind, Message, Session, State
+from kandev.conversations.models import BUSY, HANDOFF, WARMING_UP, Delivery, Kind, Message, Session, State
 from kandev.conversations.sessions import changing_session, get_session, set_state
 from kandev.core.changes import Topic, bump
 from kandev.core.database import db
@@ -15,13 +18,12 @@ from kandev.core.errors import Conflict
 from kandev.core.schemas import storable
 from kandev.tasks import get_task
 
-BUSY = (*WARMING_UP, *IN_TURN)
-
 
 @dataclass(frozen=True)
 class Orders:
     """What the user has asked of a running agent."""
 
+    busy: bool
     stop: bool
     ended: bool
     answers: dict[str, str]
@@ -57,31 +59,53 @@ def recover() -> None:
 
 def orders(task_id: str, session_id: str) -> Orders:
     session = get_session(task_id, session_id)
-    return Orders(session.stop_requested, session.state == State.COMPLETED, permissions.answers(session))
+    busy = session.state in BUSY
+    answers = permissions.answers(session) if busy else {}
+    return Orders(busy, session.stop_requested, session.state == State.COMPLETED, answers)
 
 
-def begin_start(task_id: str, session_id: str) -> tuple[Session, str]:
-    """Returns the session and its folder."""
+def begin_start(task_id: str, session_id: str) -> tuple[Session, Agent, str]:
+    """Returns the session, its agent and its folder."""
     with changing_session(task_id, session_id) as session:
+        agent = get_agent(session.agent)
+        session.choices = agent.choices | session.choices
         set_state(session, State.STARTING if session.state in WARMING_UP else State(session.state))
-        session.activity = "starting"
-        return session, get_task(task_id).workspace_path
+        session.activity = _("Starting %(agent)s. This can take half a minute.", agent=agent.name)
+        return session, agent, get_task(task_id).workspace_path
 
 
-def finish_start(task_id: str, session_id: str, model: str | None, remembers: bool) -> None:
+def show_activity(task_id: str, session_id: str, activity: str | None) -> None:
+    with changing_session(task_id, session_id) as session:
+        session.activity = activity
+        bump(task_id, Topic.SESSIONS)
+
+
+def finish_install(task_id: str, session_id: str) -> None:
+    with changing_session(task_id, session_id) as session:
+        session.install_requested = False
+        messages.append_notice(session, Kind.STATUS, _("The adapter is installed."))
+
+
+def finish_start(task_id: str, session_id: str, report: Report, remembers: bool) -> None:
     with changing_session(task_id, session_id) as session:
         if session.agent_session_id and not remembers:
             notice = _("The agent could not resume, so it does not remember the messages above.")
             messages.append_notice(session, Kind.STATUS, notice)
-        session.model = storable(model) if model else session.model
-        set_state(session, State.RUNNING if queue.with_delivery(session, Delivery.WAITING) else State.IDLE)
+        choices.store(session, report)
+        has_work = session.stop_requested or queue.with_delivery(session, Delivery.WAITING)
+        set_state(session, State.RUNNING if has_work else State.IDLE)
 
 
 def reserve(task_id: str, session_id: str, agent_session_id: str) -> Message | None:
-    """The next message, committed as being sent."""
+    """The next message, committed as being sent. It waits until the agent has the chosen model and mode."""
     with changing_session(task_id, session_id) as session:
         waiting = queue.with_delivery(session, Delivery.WAITING)
         if session.stop_requested or not waiting:
+            return None
+        state = State.WAITING_FOR_INPUT if session.needs else State.RUNNING
+        if session.state != state:
+            set_state(session, state)
+        if not choices.are_in_effect(session):
             return None
         session.agent_session_id = agent_session_id
         queue.mark(session, waiting[0], Delivery.SENDING)
@@ -121,6 +145,6 @@ def _settle(session: Session, current: Delivery, outcome: Delivery) -> None:
 
 def _end_turn(session: Session, state: State) -> None:
     permissions.withdraw(session)
-    session.stop_requested = False
+    session.stop_requested = session.install_requested = False
     set_state(session, state)
     queue.advance(session)

@@ -2,7 +2,7 @@ from flask import Blueprint
 from flask.typing import ResponseReturnValue
 
 from kandev import lifecycle
-from kandev.agents import turns
+from kandev.agents import adapters, choices, turns
 from kandev.agents.presets import NewSession, start_session
 from kandev.conversations.sessions import get_session, sessions_of
 from kandev.core.requests import body
@@ -41,4 +41,20 @@ def stop(task_id: str, session_id: str) -> ResponseReturnValue:
 @blueprint.post("/<session_id>/complete")
 def complete(task_id: str, session_id: str) -> ResponseReturnValue:
     turns.complete(task_id, session_id)
+    return "", 204
+
+
+@blueprint.get("/<session_id>/options")
+def options(task_id: str, session_id: str) -> ResponseReturnValue:
+    return get_session(task_id, session_id).public_options()
+
+
+@blueprint.put("/<session_id>/options/<name>")
+def choose(task_id: str, session_id: str, name: str) -> ResponseReturnValue:
+    return choices.choose(task_id, session_id, name, body(choices.Choice).value).public_options()
+
+
+@blueprint.post("/<session_id>/install")
+def install(task_id: str, session_id: str) -> ResponseReturnValue:
+    adapters.request_install(task_id, session_id)
     return "", 204

@@ -1,6 +1,6 @@
 from datetime import datetime
 from enum import StrEnum
-from typing import Any
+from typing import Any, TypedDict
 
 import sqlalchemy as sa
 from sqlalchemy.orm import Mapped, mapped_column, relationship
@@ -9,13 +9,15 @@ from kandev.attachments.models import Attachment
 from kandev.core.database import Model, new_id, now, one_of
 
 HANDOFF = "handoff"
+# A choice of model or mode that the user has yet to make.
+UNDECIDED = ""
 
 
 class State(StrEnum):
     CREATED = "CREATED"
     STARTING = "STARTING"
     RUNNING = "RUNNING"
-    # The agent has asked for permission.
+    # The agent has asked for permission, or a message waits for a choice of model or mode.
     WAITING_FOR_INPUT = "WAITING_FOR_INPUT"
     IDLE = "IDLE"
     COMPLETED = "COMPLETED"
@@ -25,6 +27,24 @@ class State(StrEnum):
 
 WARMING_UP = (State.CREATED, State.STARTING)
 IN_TURN = (State.RUNNING, State.WAITING_FOR_INPUT)
+BUSY = (*WARMING_UP, *IN_TURN)
+
+
+class OptionValue(TypedDict):
+    id: str
+    name: str
+    description: str | None
+
+
+class Option(TypedDict):
+    current: str
+    values: list[OptionValue]
+
+
+class Command(TypedDict):
+    name: str
+    description: str
+    hint: str
 
 
 class Session(Model):
@@ -38,7 +58,13 @@ class Session(Model):
     # The agent's own name for the conversation, by which it resumes.
     agent_session_id: Mapped[str | None]
     model: Mapped[str | None]
-    # What a turn is waiting for, while that is not the agent's answer.
+    # What the agent last offered: options under the names `model` and `mode`, and slash commands.
+    options: Mapped[dict[str, Option]] = mapped_column(sa.JSON, default=dict, server_default="{}")
+    commands: Mapped[list[Command]] = mapped_column(sa.JSON, default=list, server_default="[]")
+    # The values that the options are to have, whenever the agent runs.
+    choices: Mapped[dict[str, str]] = mapped_column(sa.JSON, default=dict, server_default="{}")
+    install_requested: Mapped[bool] = mapped_column(default=False, server_default=sa.false())
+    # A sentence on what the session is waiting for, while that is not the agent's answer.
     activity: Mapped[str | None]
     stop_requested: Mapped[bool] = mapped_column(default=False)
     queue_paused: Mapped[bool] = mapped_column(default=False)
@@ -46,10 +72,30 @@ class Session(Model):
     created_at: Mapped[datetime] = mapped_column(default=now)
     completed_at: Mapped[datetime | None]
 
-    def public(self) -> dict[str, object]:
+    @property
+    def chosen(self) -> dict[str, OptionValue | None]:
+        """Each option's value, or none where the choice is not one that the agent offers."""
         return {
-            name: getattr(self, name) for name in ("id", "task_id", "agent", "state", "model", "created_at")
+            name: {value["id"]: value for value in option["values"]}.get(
+                self.choices.get(name, option["current"])
+            )
+            for name, option in self.options.items()
         }
+
+    @property
+    def needs(self) -> list[str]:
+        return [name for name, value in self.chosen.items() if value is None]
+
+    def public(self) -> dict[str, object]:
+        names = ("id", "task_id", "agent", "state", "activity", "needs", "model", "created_at")
+        return {name: getattr(self, name) for name in names}
+
+    def public_options(self) -> dict[str, object]:
+        options = {
+            name: {"value": value and value["id"], "values": self.options[name]["values"]}
+            for name, value in self.chosen.items()
+        }
+        return {"options": options, "commands": self.commands}
 
 
 class Role(StrEnum):
