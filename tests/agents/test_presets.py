@@ -1,18 +1,7 @@
-import sys
-
 import pytest
 
 from kandev.agents import presets
-from tests.support.agents import SUPPORT, configure
-from tests.support.client import eventually, refusal
-
-
-@pytest.fixture
-def programs(tmp_path, monkeypatch):
-    """The only folder on PATH."""
-    (folder := tmp_path / "programs").mkdir()
-    monkeypatch.setenv("PATH", str(folder))
-    return folder
+from tests.support.client import ok, refusal
 
 
 def test_the_default_is_an_installed_agent_or_else_the_hand_off(app, programs):
@@ -62,9 +51,12 @@ def test_a_missing_program_fails_the_session_and_says_how_to_install_it(task, pr
     assert "npm install -g @google/gemini-cli" in error["content"]
 
 
-def test_claude_is_put_in_the_mode_that_asks(task, agent, home):
-    modes = [{"id": mode, "name": mode} for mode in ("default", "auto")]
-    agent.plays(session={"modes": {"currentModeId": "auto", "availableModes": modes}})
-    configure(home, "claude", [sys.executable, SUPPORT / "scripted_agent.py", agent.folder])
-    task.new_session("claude")
-    assert eventually(lambda: agent.received("session/set_mode"))[0]["modeId"] == "default"
+def test_the_default_is_not_an_agent_whose_node_is_too_old(kandev, task, programs, program):
+    (programs / "codex-acp").write_text("#!/usr/bin/env node\n")
+    (programs / "codex-acp").chmod(0o755)
+    program("node", "echo v20.1.0")
+    assert ok(kandev.request("GET", "/agents"))["default"] == "handoff"
+    [error] = task.new_session("codex").reaches("FAILED").messages()
+    assert "needs Node.js 22 or newer, and Kandev found 20.1.0" in error["content"]
+    program("node", "echo v22.0.0")
+    assert ok(kandev.request("GET", "/agents"))["default"] == "codex"

@@ -4,6 +4,7 @@ import signal
 import psutil
 import pytest
 
+from tests.support.agents import has_ended
 from tests.support.client import Session, Task, eventually, ok
 
 pytestmark = pytest.mark.both_databases
@@ -45,3 +46,18 @@ def test_a_send_that_had_not_reached_the_agent_is_delivered_after_a_crash(serve,
     agent.open_gate()
     assert session.reaches("IDLE").messages(role="user")[0]["delivery"] == "delivered"
     assert agent.prompts() == ["First"]
+
+
+def test_no_child_outlives_a_killed_server(serve, agent):
+    orphan = ["sh", "-c", f"trap '' TERM; sleep 600 & echo $! > {agent.folder}/orphan"]
+    unmarked = ["env", "-i", "sleep", "600"]
+    agent.plays([{"spawn": orphan}, " ", {"spawn": unmarked}, " started"], outlives_input=True)
+    server = serve()
+    session = server.new_task().new_session("scripted")
+    ok(session.send("Go"))
+    parent, grandchild, _started = session.reaches("IDLE").messages()[-1]["content"].split()
+    eventually(lambda: has_ended(int(parent)))
+    pids = [agent.process()["pid"], int(grandchild), int((agent.folder / "orphan").read_text())]
+    assert not any(map(has_ended, pids))
+    os.killpg(server.process.pid, signal.SIGKILL)
+    eventually(lambda: all(map(has_ended, pids)))

@@ -1,33 +1,17 @@
 import base64
 
-import psutil
 import pytest
 
 from kandev.agents import runner
 from tests.support import captures
+from tests.support.agents import has_ended
 from tests.support.client import TOKEN, eventually, ok, refusal
 
 EDIT = {"toolCallId": "1", "title": "Edit App.jsx", "kind": "edit"}
 
 
-@pytest.fixture
-def started(task, agent):
-    def start(*turns, **settings):
-        agent.plays(*turns, **settings)
-        return task.new_session("scripted")
-
-    return start
-
-
 def lines(session):
     return [(message["type"], message["content"]) for message in session.messages()]
-
-
-def has_ended(pid):
-    try:
-        return psutil.Process(pid).status() == psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return True
 
 
 def test_a_session_passes_through_its_states(started, agent, workspace):
@@ -158,6 +142,63 @@ def test_an_idle_agent_is_ended_and_resumes_without_repeating_its_history(starte
     ok(session.send("Second"))
     assert [content for _type, content in lines(session.reaches("IDLE"))] == ["First", "One", "Second", "Two"]
     assert [params["sessionId"] for params in agent.received("session/load")] == ["s1"]
+
+
+def test_an_idle_agent_is_ended_while_other_sessions_keep_changing(task, started, agent, monkeypatch):
+    monkeypatch.setattr(runner, "IDLE_SECONDS", 2)
+    started().reaches("IDLE")
+    other = task.new_session()
+    eventually(lambda: other.request("POST", "/complete").ok and has_ended(agent.process()["pid"]))
+
+
+def test_sessions_of_one_task_and_of_several_work_at_once(kandev, task, agent):
+    agent.plays(*[[{"gate": "gate"}, "Finished"]] * 3)
+    sessions = [owner.new_session("scripted") for owner in (task, task, kandev.new_task())]
+    for number, session in enumerate(sessions):
+        ok(session.send(f"Job {number}"))
+    eventually(lambda: len(agent.prompts()) == 3)
+    ok(sessions[0].request("POST", "/stop"))
+    sessions[0].reaches("CANCELLED")
+    assert [session.state() for session in sessions[1:]] == ["RUNNING", "RUNNING"]
+    agent.open_gate()
+    for number in (1, 2):
+        assert lines(sessions[number].reaches("IDLE")) == [
+            ("message", f"Job {number}"),
+            ("message", "Finished"),
+        ]
+
+
+def test_a_crash_is_noticed_although_a_descendant_keeps_the_output_open(started):
+    session = started([{"spawn": ["sleep", "600"]}, {"exit": "oops"}])
+    ok(session.send("Go"))
+    assert "exited unexpectedly" in session.reaches("FAILED").messages(type="error")[0]["content"]
+    assert has_ended(int(session.messages(role="assistant")[0]["content"]))
+
+
+RETRIES = {
+    "its key or login was refused": {
+        "notify": "_claude/sdkMessage",
+        "params": {"message": {"subtype": "api_retry", "error_status": 401}},
+    },
+    "Reconnecting": {
+        "sessionUpdate": "session_info_update",
+        "_meta": {"codex": {"error": {"message": "Reconnecting", "willRetry": True}}},
+    },
+    "Busy": {"sessionUpdate": "agent_thought_chunk", "content": {"type": "text", "text": "[Retry 1/5] Busy"}},
+}
+
+
+@pytest.mark.parametrize("cause", RETRIES, ids=["claude", "codex", "gemini"])
+def test_a_retry_is_shown_until_the_model_answers(started, agent, cause):
+    def activity():
+        return ok(session.request("GET"))["activity"] or ""
+
+    session = started([RETRIES[cause], {"gate": "gate"}, "Back", {"gate": "never"}])
+    ok(session.send("Go"))
+    eventually(lambda: activity().endswith(f"trying again: {cause}"))
+    agent.open_gate()
+    eventually(lambda: not activity())
+    assert session.state() == "RUNNING"
 
 
 def test_the_user_is_told_when_the_agent_cannot_resume(started, agent):

@@ -46,7 +46,11 @@ def play(request_id, steps, result):
                 while not (folder / name).exists() and (step.get("deaf") or not cancelled.is_set()):
                     time.sleep(0.01)
             case {"spawn": command}:
-                say(str(subprocess.Popen(command, stdout=subprocess.DEVNULL, start_new_session=True).pid))
+                say(str(subprocess.Popen(command, stdin=subprocess.DEVNULL, start_new_session=True).pid))
+            case {"notify": method, "params": params}:
+                write(method=method, params=params)
+            case {"result": result}:
+                pass
             case {"error": error}:
                 return write(id=request_id, error=error)
             case {"exit": last_words}:
@@ -75,9 +79,13 @@ for line in sys.stdin:
             result = {"protocolVersion": 1, "agentCapabilities": script()["capabilities"]}
         case "session/new":
             result = {"sessionId": "s1", **script()["session"]}
+        case "session/load" | "session/resume":
+            result = script()["session"]
         case "session/prompt":
             turn = (folder / "received.jsonl").read_text().count('"session/prompt"') - 1
             steps, result = [*script()["turns"], *[["Done."]] * (turn + 1)][turn], {"stopReason": "end_turn"}
             cancelled.clear()
     if "id" in message:
         threading.Thread(target=play, args=[message["id"], steps, result], daemon=True).start()
+if script().get("outlives_input"):
+    time.sleep(600)
