@@ -24,6 +24,7 @@ const COMMANDS = {
   async start({ mode }) {
     capture ??= await import("./modes/capture.js");
     capture.start(mode);
+    report("started");
   },
   cancel: () => capture?.stop(),
   confirm: () => capture?.confirm(),

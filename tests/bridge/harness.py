@@ -30,7 +30,7 @@ CONNECT = """async (limits) => {
   const { CaptureFrame } = await import("/static/js/capture/frame.js");
   window.frame = new CaptureFrame(document.querySelector("iframe"), limits);
   window.events = [];
-  for (const name of "page candidate rendering capture cancelled failed markers marker shortcut".split(" "))
+  for (const name of "page started candidate rendering capture cancelled failed markers marker shortcut".split(" "))
     frame.addEventListener(name, ({ detail }) => events.push({ name, detail }));
 }"""
 NEXT_EVENT = """([name, wanted]) => {

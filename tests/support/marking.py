@@ -33,7 +33,8 @@ class Marking:
         self.wait_for_mode()
 
     def wait_for_mode(self):
-        expect(self.app.locator("kandev-overlay .capturing")).to_be_attached()
+        expect(self.page.locator("#mode-bar")).to_be_visible()
+        expect(self.page.locator("iframe.starting")).to_have_count(0)
 
     def element(self, selector):
         self.start("Element")

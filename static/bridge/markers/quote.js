@@ -13,8 +13,10 @@ const ENOUGH = 4;
 const DISTINCTIVE = 20;
 const MOST_MATCHES = 500;
 
-/** @param {string} quote @param {TextAnchor | null | undefined} anchor */
-export function findText(quote, anchor) {
+/** @param {string} quote @param {TextAnchor | null | undefined} stored */
+export function findText(quote, stored) {
+  // The server leaves empty context out.
+  const anchor = stored && { ...stored, prefix: stored.prefix ?? "", suffix: stored.suffix ?? "" };
   const saved = anchor ? atSavedPosition(quote, anchor) : undefined;
   const undisturbed =
     saved && anchor && agreement(saved, anchor) >= anchor.prefix.length + anchor.suffix.length;

@@ -32,6 +32,8 @@ export function pickRegion(signal, take) {
     place(shape, region);
   };
   restyle(CSS, signal);
+  // A quick drag would still count as a fling, and the browser drops the tap that follows one.
+  addEventListener("touchmove", (event) => event.preventDefault(), { capture: true, passive: false, signal });
   keepPopoversOpen(signal);
   followDrag(signal, choose, take);
   /** @param {KeyboardEvent} event */

@@ -21,8 +21,9 @@ function start(chosen) {
   close(find("#feedback-panel", HTMLDialogElement));
   showPane("preview");
   setMode(chosen);
+  // The mode loads on first use. A press meant for it must not reach the app meanwhile.
+  preview.iframe?.classList.add("starting");
   preview.frame.start(chosen);
-  preview.iframe?.focus();
 }
 
 function cancel() {
@@ -36,12 +37,17 @@ function cancel() {
 /** @param {Mode | null} next */
 function setMode(next) {
   mode = next;
+  started();
   bar.hidden = !mode;
   find("#mode-confirm").hidden = mode !== "text";
   for (const button of document.querySelectorAll("[data-mode]")) {
     button.ariaPressed = String(button.getAttribute("data-mode") === mode);
   }
   if (mode) say(bar.dataset[mode]);
+}
+
+function started() {
+  preview.iframe?.classList.remove("starting");
 }
 
 /** @param {string | null | undefined} text */
@@ -53,8 +59,7 @@ function say(text, failed = false) {
 
 /** @param {Record<string, any>} capture */
 function finish({ png, width, height, ...fields }) {
-  // The page could post a capture at any time; only one that the user asked for counts.
-  if (mode !== fields.kind || !preview.iframe) return;
+  if (!preview.iframe) return;
   setMode(null);
   const frame = preview.iframe.getBoundingClientRect();
   const scale = frame.width / preview.iframe.offsetWidth;
@@ -79,6 +84,7 @@ const listeners = {
   rendering: () => say(bar.dataset.rendering),
   failed: ({ reason }) => say(bar.getAttribute(`data-${reason}`), true),
   shortcut: (detail) => start(detail.mode),
+  started,
   cancelled: cancel,
   capture: finish,
 };

@@ -36,6 +36,7 @@ function isEvent(data, limits) {
     entry: record({ key: label }),
     page: page(limits),
     candidate: record({ label }),
+    started: record({}),
     rendering: record({}),
     cancelled: record({}),
     failed: record({ reason: oneOf("empty-selection", "region-too-small", "too-large", "render-failed") }),
