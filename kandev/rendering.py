@@ -25,7 +25,9 @@ def _parser() -> "MarkdownIt":
     from markdown_it import MarkdownIt
 
     # An image would be a request to someone else's server, and a reference definition would vanish.
-    parser = MarkdownIt("js-default", {"breaks": True, "highlight": _render_code}).disable(["image", "reference"])
+    parser = MarkdownIt("js-default", {"breaks": True, "highlight": _render_code}).disable(
+        ["image", "reference"]
+    )
     for rule in ("link_open", "th_open", "td_open"):
         parser.add_render_rule(rule, _render_opening_tag)
     return parser

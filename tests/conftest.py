@@ -31,6 +31,8 @@ def pytest_collection_modifyitems(config, items):
 @pytest.fixture(scope="session", autouse=True)
 def _own_environment(tmp_path_factory):
     """No test sees this machine's settings, credentials or agent history."""
+    from tests.support.github import logged_out_gh
+
     personal = re.compile(
         r"^(KANDEV_(?!TEST_)|XDG_|GH_|GITHUB_|ANTHROPIC|CLAUDE|OPENAI|CODEX|GEMINI|GOOGLE)|API_KEY"
     )
@@ -38,6 +40,7 @@ def _own_environment(tmp_path_factory):
         for name in filter(personal.search, list(os.environ)):
             patch.delenv(name)
         patch.setenv("HOME", str(tmp_path_factory.mktemp("user-home")))
+        logged_out_gh(tmp_path_factory.mktemp("programs"), patch)
         yield
 
 

@@ -44,9 +44,10 @@ class Runtime:
     def stop(self) -> None:
         if not self.stopping.is_set():
             self.stopping.set()
+            # While the loop still runs, because some of the watchers are its own.
+            with self.app.app_context():
+                watchers().wake_all()
             self._loop.call_soon_threadsafe(self._stopped.set)
-        with self.app.app_context():
-            watchers().wake_all()
         for thread in self._threads:
             thread.join(10)
         self._lock.release()

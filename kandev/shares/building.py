@@ -57,7 +57,7 @@ def build(
 ) -> tuple[Snapshot, Report]:
     # Omitted lines are redacted too: a secret that they give away may be repeated in the others.
     drafts = [draft(line, choices.include) for line in conversation.lines]
-    task, session = TaskFacts(conversation.title), replace(conversation.session)
+    task, session = TaskFacts(conversation.title, conversation.step), replace(conversation.session)
     parts: list[Part] = [(HEADING, partial(strings.change_facts, task, session))]
     parts += [(each.number, partial(strings.change_message, each.message)) for each in drafts]
     removals = _redact(parts, _redactor(drafts, surroundings, choices))

@@ -35,6 +35,7 @@ class Conversation(msgspec.Struct):
     title: str
     session: SessionFacts
     lines: Sequence[Line]
+    step: str | None = None
 
 
 class Surroundings(msgspec.Struct):

@@ -111,7 +111,9 @@ def _icon(name: str) -> Markup:
 
 def _icons() -> Markup:
     """The symbols that the page's templates name, from the app's sprite."""
-    templates = _read("templates/shares/page.html") + _read("templates/shares/_blocks.html")
+    templates = "".join(
+        _read(f"templates/{name}.html") for name in ("shares/page", "shares/_blocks", "conversation/_blocks")
+    )
     symbols = re.finditer(r'<symbol id="(.+?)".*</symbol>', _read("static/vendor/lucide/icons.svg"))
     return Markup("".join(symbol[0] for symbol in symbols if f'icon("{symbol[1]}")' in templates))
 

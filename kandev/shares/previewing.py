@@ -69,10 +69,14 @@ def preview(session: Session, choices: Choices, *, afresh: bool = False) -> Prev
     surroundings = _surroundings(task.workspace_path)
     # The revision is read before the messages, so a message in between can only cause a needless build.
     revision = revisions(task.id)[Topic.MESSAGES]
-    inputs = fingerprint([__version__, session.id, revision, task.title, facts, surroundings, choices])
+    inputs = fingerprint(
+        [__version__, session.id, revision, task.title, task.step, facts, surroundings, choices]
+    )
     if not afresh and (earlier := kept.built_from(inputs)):
         return earlier
-    built = _built(session, Conversation(task.title, facts, _lines(session)), surroundings, choices)
+    built = _built(
+        session, Conversation(task.title, facts, _lines(session), task.step), surroundings, choices
+    )
     kept.keep(built, inputs)
     return built
 

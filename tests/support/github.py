@@ -127,8 +127,7 @@ def github(request, pytestconfig, environment, monkeypatch, tmp_path):
         request.getfixturevalue("app").config["KANDEV"] = Settings.from_environment(environment)
     monkeypatch.setenv("GH_TOKEN", GITHUB_TOKEN)
     server.log_out = lambda: monkeypatch.delenv("GH_TOKEN")
-    server.gh = _logged_out_gh(tmp_path / "programs")
-    monkeypatch.setenv("PATH", str(server.gh.parent), prepend=os.pathsep)
+    server.gh = logged_out_gh(tmp_path / "programs", monkeypatch)
     # Compiling the secret scanner's rules takes seconds: keep them between runs, and load them now.
     monkeypatch.setenv("XDG_CACHE_HOME", str(pytestconfig.cache.mkdir("user-cache")))
     Redactor(cache_dir=rules_cache()).redact("")
@@ -138,9 +137,10 @@ def github(request, pytestconfig, environment, monkeypatch, tmp_path):
     server.server_close()
 
 
-def _logged_out_gh(folder):
+def logged_out_gh(folder, monkeypatch):
     """Hides the machine's own `gh`, whose login may be in a keyring that a new HOME does not hide."""
     folder.mkdir(exist_ok=True)
     (program := folder / "gh").write_text("#!/bin/sh\nexit 1\n")
     program.chmod(0o700)
+    monkeypatch.setenv("PATH", str(folder), prepend=os.pathsep)
     return program
