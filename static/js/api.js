@@ -51,6 +51,9 @@ export async function upload(taskId, file, options) {
   return (await request("POST", "/api/v1/attachments", form, options)).id;
 }
 
+/** Should this fail, the sweep removes the file. @param {string} id */
+export const unstage = (id) => request("DELETE", `/api/v1/attachments/${id}`).catch(() => {});
+
 /** Pages served over plain HTTP have no `crypto.randomUUID`. */
 export function newId() {
   const digit = () => crypto.getRandomValues(new Uint8Array(1))[0] % 16;

@@ -32,7 +32,8 @@ export function open(surface, invoker, beside = invoker.getBoundingClientRect())
 
 /** @param {HTMLDialogElement} surface */
 export function close(surface) {
-  const hadFocus = surface.contains(document.activeElement);
+  // A button that was disabled while it worked has dropped the focus.
+  const hadFocus = surface.contains(document.activeElement) || document.activeElement === document.body;
   if (surface.open) surface.close();
   else if (isOpen(surface)) surface.hidePopover();
   returnFocus(surface, hadFocus);

@@ -1,5 +1,5 @@
 // The composer's files: picked, pasted or dropped, and staged at once.
-import { request, upload } from "./api.js";
+import { unstage, upload } from "./api.js";
 import { find } from "./dom.js";
 import { clearError, showError } from "./errors.js";
 import { taskId } from "./task.js";
@@ -58,8 +58,7 @@ function addChip(name) {
     removal.abort();
     chip.remove();
     remember();
-    // Should this fail, the sweep removes the file.
-    if (chip.dataset.id) request("DELETE", `/api/v1/attachments/${chip.dataset.id}`).catch(() => {});
+    if (chip.dataset.id) unstage(chip.dataset.id);
   };
   list.append(chip);
   return { chip, signal: removal.signal };

@@ -1,7 +1,10 @@
+import io
+
+from PIL import Image
 from playwright.sync_api import expect
 
 from tests.support import captures
-from tests.support.client import ok
+from tests.support.client import eventually, ok
 from tests.support.pages import button, refuse_once, wait_until_live
 
 
@@ -111,6 +114,23 @@ def test_a_draft_whose_upload_expired_uploads_again(kandev, task, mark, home):
     ok(kandev.request("DELETE", f"/attachments/{next((home / 'attachments').iterdir()).name}"))
     mark.add("Late")
     assert len(task.pending()["items"]) == 1
+
+
+def test_a_blacked_out_part_is_in_no_image_that_the_server_keeps(task, mark, home):
+    mark.region("#title")
+    mark.comment.fill("Private")
+    refuse_once(mark.page, "**/preview_feedback")
+    button(mark.draft, "Add").click()
+    expect(mark.draft.get_by_role("alert")).to_be_visible()
+
+    button(mark.draft, "Black out").click()
+    box = mark.draft.get_by_role("img").bounding_box()
+    mark.drag((box["x"] + box["width"] / 2, box["y"] + box["height"] / 2), (box["x"] - 5, box["y"] - 5))
+    mark.add("Private")
+    eventually(lambda: len(list(home.glob("attachments/*/*"))) == 1)
+    image = Image.open(io.BytesIO(next(home.glob("attachments/*/*")).read_bytes())).convert("L")
+    assert image.crop((0, 0, 99, 49)).getextrema() == (0, 0)
+    assert image.crop((102, 0, 200, 100)).getextrema()[1] == 255
 
 
 def test_a_late_answer_leaves_the_next_draft_alone(task, mark):

@@ -1,9 +1,10 @@
 // The form that turns a capture into a pending comment. Only Add, Cancel and Escape end a draft.
-import { newId } from "../api.js";
+import { newId, unstage } from "../api.js";
 import { find, submits } from "../dom.js";
 import { clearError, showError } from "../errors.js";
 import { close, isOpen, open } from "../surfaces.js";
 import { announce, taskId } from "../task.js";
+import { blackedOut, onBlackOut } from "./blackout.js";
 import { saveDraft } from "./save.js";
 import { removeDraft, storeDraft, storedDrafts } from "./store.js";
 import { showSummary } from "./summary.js";
@@ -20,7 +21,7 @@ const reminder = find("#kept-draft");
 /** The last is the one in the form. @type {Draft[]} */
 let drafts = [];
 /** @type {Set<Draft>} */
-const saving = new Set();
+const busy = new Set();
 
 /**
  * @param {Draft["topic"]} topic
@@ -50,32 +51,49 @@ function show(invoker, beside) {
 
 function refresh() {
   const draft = drafts.at(-1);
-  const busy = Boolean(draft && saving.has(draft));
-  for (const button of form.querySelectorAll("button")) button.disabled = busy;
-  comment.readOnly = busy;
-  progress.hidden = !(busy && draft?.image);
+  const working = Boolean(draft && busy.has(draft));
+  for (const button of form.querySelectorAll("button")) button.disabled = working;
+  comment.readOnly = working;
+  progress.hidden = !(working && draft?.image);
   reminder.hidden = isOpen(dialog) || !draft;
 }
 
 /** @param {Draft} draft */
 const store = (draft) => storeDraft(draft).catch(() => showError(form, dialog.dataset.unsaved));
 
-async function add() {
+/** Nothing else happens to the draft in the form until this work has ended. @param {(draft: Draft) => Promise<void>} work */
+async function withDraft(work) {
   const draft = drafts.at(-1);
-  if (!draft || saving.has(draft)) return;
-  saving.add(draft);
+  if (!draft || busy.has(draft)) return;
+  busy.add(draft);
   clearError(form);
   refresh();
   try {
-    await saveDraft(draft, (fraction) => (progress.value = fraction));
-    announce(dialog.dataset.added);
-    settle(draft);
+    await work(draft);
   } catch (error) {
     store(draft);
     showError(draft === drafts.at(-1) ? form : document.body, /** @type {Error} */ (error).message);
   }
-  saving.delete(draft);
+  busy.delete(draft);
   refresh();
+}
+
+/** @param {Draft} draft */
+async function add(draft) {
+  await saveDraft(draft, (fraction) => (progress.value = fraction));
+  announce(dialog.dataset.added);
+  settle(draft);
+}
+
+/** @param {Draft} draft @param {import("./blackout.js").Part} part */
+async function blackOut(draft, part) {
+  if (!draft.image) return;
+  draft.image.png = await blackedOut(draft.image.png, part);
+  // An earlier try uploaded the image as it was.
+  if (draft.fields.screenshot_attachment_id) unstage(draft.fields.screenshot_attachment_id);
+  delete draft.fields.screenshot_attachment_id;
+  await store(draft);
+  if (draft === drafts.at(-1)) showSummary(dialog, draft);
 }
 
 /** A late answer for one draft leaves a newer one alone. @param {Draft} draft */
@@ -88,7 +106,7 @@ function settle(draft) {
 
 function discard() {
   const draft = drafts.at(-1);
-  if (draft && !saving.has(draft)) settle(draft);
+  if (draft && !busy.has(draft)) settle(draft);
 }
 
 form.addEventListener("input", () => {
@@ -99,7 +117,7 @@ form.addEventListener("input", () => {
 
 form.addEventListener("submit", (event) => {
   event.preventDefault();
-  add();
+  withDraft(add);
 });
 
 dialog.addEventListener("keydown", (event) => {
@@ -109,6 +127,7 @@ dialog.addEventListener("keydown", (event) => {
   event.preventDefault();
 });
 
+onBlackOut((part) => withDraft((draft) => blackOut(draft, part)));
 find("#draft-cancel").onclick = discard;
 reminder.onclick = () => show(find("#annotate"), reminder.getBoundingClientRect());
 for (const type of ["close", "toggle"]) dialog.addEventListener(type, refresh);

@@ -21,7 +21,7 @@ export function showSummary(dialog, { fields, image }) {
 
   const thumbnail = /** @type {HTMLImageElement} */ (slot("image"));
   URL.revokeObjectURL(thumbnail.src);
-  thumbnail.hidden = !image;
+  slot("screenshot").hidden = !image;
   if (!image) return;
   thumbnail.src = URL.createObjectURL(image.png);
   thumbnail.alt = fill(dialog.dataset.alt ?? "", { source: fields.source_label });
