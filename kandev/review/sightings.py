@@ -1,0 +1,82 @@
+"""Pages look for the items in the live preview and report what they see."""
+
+import hashlib
+from typing import Annotated, Any
+
+import msgspec
+from flask_babel import gettext as _
+from msgspec import Meta
+
+from kandev import pending
+from kandev.core.changes import Topic, bump
+from kandev.core.errors import NotFound
+from kandev.core.schemas import Count, Schema, require_size
+from kandev.feedback import locations
+from kandev.feedback.captures import CaptureRect, ElementSnapshot, Label, Length
+from kandev.feedback.markers import Page
+from kandev.review import comparing, items
+from kandev.review.models import Item, Outcome
+from kandev.tasks import changing
+
+_ANCHOR_FIELDS = ("kind", "selected_text", "text_anchor", "element_snapshot", "capture_rect")
+
+
+class Sighting(Schema):
+    """With neither an element nor an image, the item was not found."""
+
+    round: Count
+    viewport_width: Length
+    element: ElementSnapshot | None = None
+    rect: CaptureRect | None = None
+    # Whether a text item's words are still there.
+    quoted: bool = False
+    # The properties that the element's :hover rules set. It was hovered when it was picked.
+    hover_styles: Annotated[list[Label], Meta(max_length=200)] = []
+
+
+def anchors_on(task_id: str, page: Page) -> list[dict[str, Any]]:
+    here = locations.page_route(page.route) + (locations.hash_route(page.hash_route) or "")
+    return [
+        {"id": item.id, "round": item.round, "due": _is_due(item)}
+        | {name: item.capture[name] for name in _ANCHOR_FIELDS if name in item.capture}
+        for item in items.under_review(task_id)
+        if (item.capture["source_label"], item.route) == (page.source_label, here)
+    ]
+
+
+def _is_due(item: Item) -> bool:
+    """A slow rebuild may yet bring a change; once one was seen, later use of the page must not undo it."""
+    return not item.verdict and not (item.outcome == Outcome.CHANGED and _at_its_width(item, item.sighting))
+
+
+def record(task_id: str, item_id: str, sighting: Sighting, image: bytes | None) -> Item:
+    seen: dict[str, Any] = msgspec.to_builtins(sighting)
+    require_size(len(msgspec.json.encode(seen)), pending.MAX_QUOTE_BYTES, _("The captured element"))
+    outcome = comparing.outcome_of(items.get_item(task_id, item_id), seen, image)
+    digest = hashlib.sha256(image).hexdigest()[:16] if image else None
+    with changing(task_id):
+        item = items.get_item(task_id, item_id)
+        is_news = (outcome, seen.get("element"), digest) != _known(item)
+        if item.round == sighting.round and _is_due(item) and is_news and not _has_better(item, seen):
+            item.outcome, item.sighting, item.image, item.image_digest = outcome, seen, image, digest
+            bump(task_id, Topic.REVIEW)
+    return item
+
+
+def _known(item: Item) -> tuple[object, ...]:
+    return item.outcome, (item.sighting or {}).get("element"), item.image_digest
+
+
+def _has_better(item: Item, seen: dict[str, Any]) -> bool:
+    """Every open page reports. One that is as wide as the marked page was has the truer view."""
+    return _at_its_width(item, item.sighting) and not _at_its_width(item, seen)
+
+
+def _at_its_width(item: Item, seen: dict[str, Any] | None) -> bool:
+    return seen is not None and comparing.is_same_width(item, seen)
+
+
+def image_of(task_id: str, item_id: str) -> bytes:
+    if image := items.get_item(task_id, item_id).image:
+        return image
+    raise NotFound(_("This item has no picture from after its turn."))

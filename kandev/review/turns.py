@@ -1,0 +1,152 @@
+"""Checkpoints the folder around each turn, and puts the turn's items up for review when it ends."""
+
+import logging
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from functools import wraps
+
+import sqlalchemy as sa
+from flask_babel import gettext as _
+
+from kandev.conversations import signals
+from kandev.conversations.messages import get_message
+from kandev.conversations.models import HANDOFF, Delivery, Message, Session
+from kandev.conversations.sessions import get_session
+from kandev.conversations.shapes import Sent
+from kandev.core.changes import Topic, bump
+from kandev.core.database import db, now
+from kandev.core.errors import Conflict, KandevError, NotFound
+from kandev.core.schemas import storable
+from kandev.review import checkpoints, items, listing
+from kandev.review.differences import changes_between
+from kandev.review.models import Turn
+from kandev.review.store import store_of
+from kandev.tasks import Archived, changing, get_task
+
+log = logging.getLogger(__name__)
+
+MAX_TITLE_CHARS = 80
+
+
+@dataclass(frozen=True)
+class _Attempt:
+    checkpoint: str | None = None
+    changed_files: int = 0
+    problem: str | None = None
+
+
+def start_by_hand(task_id: str, session_id: str, message_id: str) -> None:
+    """For a message that the user carries to an agent, of which no signal tells."""
+    session = get_session(task_id, session_id)
+    if session.agent != HANDOFF or get_message(session, message_id).delivery != Delivery.WAITING:
+        raise Conflict(_("Only a hand-off message that is still waiting can be started by hand."))
+    start(task_id, message_id)
+
+
+def start(task_id: str, message_id: str) -> None:
+    earlier = db.session.get(Turn, message_id)
+    # A message can be handed off twice, and the agent may have begun after the first time.
+    if earlier and not earlier.ended_at:
+        return
+    attempt = _attempt(task_id)
+    with changing(task_id):
+        turn = _turn_of(task_id, message_id)
+        turn.checkpoint_before, turn.checkpoint_after, turn.problem = (
+            attempt.checkpoint,
+            None,
+            attempt.problem,
+        )
+        turn.started_at, turn.ended_at, turn.changed_files, turn.reverted = now(), None, 0, False
+        bump(task_id, Topic.REVIEW)
+
+
+def end_by_hand(task_id: str, session_id: str) -> None:
+    for message_id in [message.id for message in unfinished(get_session(task_id, session_id))]:
+        end(task_id, message_id)
+
+
+def unfinished(session: Session) -> list[Message]:
+    """Messages whose end only the user can tell: those handed off, and those that a crash cut short."""
+    started = Turn.id.is_not(None) & (Message.delivery != Delivery.SENDING)
+    handed_off = Message.delivery.in_([Delivery.WAITING, Delivery.DELIVERED]) & (session.agent == HANDOFF)
+    query = (
+        sa.select(Message, Turn.id)
+        .outerjoin(Turn)
+        .where(Message.session_id == session.id, Message.delivery.is_not(None), Turn.ended_at.is_(None))
+        .where(started | handed_off)
+        .order_by(Message.position)
+    )
+    rows = db.session.execute(query)
+    return [message for message, turn_id in rows if turn_id or Sent.of(message.data).feedback]
+
+
+def end(task_id: str, message_id: str) -> None:
+    earlier = db.session.get(Turn, message_id)
+    # An agent elsewhere may reply more than once, but what a later turn did is not this turn's.
+    if earlier and earlier.ended_at and (earlier.reverted or _was_followed(earlier, earlier.ended_at)):
+        return
+    before = earlier.checkpoint_before if earlier else None
+    attempt = _attempt(task_id, since=before)
+    with changing(task_id):
+        turn = _turn_of(task_id, message_id)
+        turn.checkpoint_after, turn.changed_files = attempt.checkpoint, attempt.changed_files
+        turn.problem = attempt.problem if before else turn.problem
+        turn.ended_at = now()
+        items.look_again(task_id)
+        items.put_up(turn)
+
+
+def _was_followed(turn: Turn, ended_at: datetime) -> bool:
+    return turns_of(turn.task_id)[0].started_at > ended_at
+
+
+def _attempt(task_id: str, since: str | None = None) -> _Attempt:
+    try:
+        task = get_task(task_id)
+        checkpoint = checkpoints.take(task)
+        listing.since_start(task, checkpoint)
+        return _Attempt(checkpoint, len(changes_between(store_of(task), since, checkpoint)) if since else 0)
+    except (KandevError, OSError) as error:
+        return _Attempt(problem=storable(str(error)))
+
+
+def _turn_of(task_id: str, message_id: str) -> Turn:
+    if turn := db.session.get(Turn, message_id):
+        return turn
+    sent = Sent.of(db.session.get_one(Message, message_id).data)
+    words = sent.text or " · ".join(part.comment for part in sent.feedback) or _("Attachments")
+    turn = Turn(id=message_id, task_id=task_id, title=" ".join(words.split())[:MAX_TITLE_CHARS])
+    db.session.add(turn)
+    db.session.flush()
+    return turn
+
+
+def turns_of(task_id: str) -> Sequence[Turn]:
+    """The latest first."""
+    query = sa.select(Turn).where(Turn.task_id == task_id).order_by(Turn.started_at.desc())
+    return db.session.scalars(query).all()
+
+
+def last_turn(session: Session) -> Turn | None:
+    query = sa.select(Turn).join(Message).where(Message.session_id == session.id)
+    return db.session.scalar(query.order_by(Message.position.desc()).limit(1))
+
+
+def _never_failing(step: Callable[[str, str], None]) -> Callable[..., None]:
+    """A turn goes on whatever happens to its review."""
+
+    @wraps(step)
+    def receive(message_id: str, task_id: str, **_others: str) -> None:
+        try:
+            step(task_id, message_id)
+        except (NotFound, Archived):
+            pass
+        except Exception:
+            log.exception("event=review.%s task_id=%s outcome=failed", step.__name__, task_id)
+
+    return receive
+
+
+signals.turn_starting.connect(_never_failing(start), weak=False)
+signals.turn_ended.connect(_never_failing(end), weak=False)
