@@ -33,6 +33,7 @@ const COMMANDS = {
     markers?.project(anchors);
   },
   reveal: ({ id }) => markers?.reveal(id),
+  inspect: async ({ anchors, shown }) => (await import("./review/inspect.js")).inspect(anchors, shown),
   navigate: ({ to, firstEntry }) => navigate(to, firstEntry),
 };
 

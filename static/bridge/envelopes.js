@@ -23,4 +23,5 @@ export const EVENT = "kandev-preview-capture-event";
  * @typedef {{id: string, number: number, kind: Mode, selected_text?: string | null,
  *   text_anchor?: TextAnchor | null, element_snapshot?: ElementSnapshot | null,
  *   capture_rect?: CaptureRect | null}} Anchor
+ * @typedef {Anchor & {round: number}} Sought An item under review.
  */

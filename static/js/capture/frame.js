@@ -2,7 +2,7 @@
 import { COMMAND, VERSION } from "../../bridge/envelopes.js";
 import { frameOrigin, readMessage } from "./protocol.js";
 
-/** @import { Anchor, Limits, Mode } from "../../bridge/envelopes.js" */
+/** @import { Anchor, Limits, Mode, Sought } from "../../bridge/envelopes.js" */
 
 export class CaptureFrame extends EventTarget {
   #iframe;
@@ -53,6 +53,11 @@ export class CaptureFrame extends EventTarget {
   /** @param {string} id */
   reveal(id) {
     this.#send("reveal", { id });
+  }
+
+  /** Asks how these look now. @param {Sought[]} anchors @param {Anchor} [shown] is scrolled to */
+  inspect(anchors, shown) {
+    this.#send("inspect", { anchors, shown });
   }
 
   /** @param {string} to "back", "forward", "reload" or a path */

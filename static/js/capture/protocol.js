@@ -42,6 +42,7 @@ function isEvent(data, limits) {
     failed: record({ reason: oneOf("empty-selection", "region-too-small", "too-large", "render-failed") }),
     markers: record({ placed: ids, missing: ids }),
     marker: record({ id: label }),
+    sighting: sighting(limits),
     shortcut: record({ mode: oneOf(...MODES) }),
   };
   const name = oneOf(...Object.keys(details));
@@ -61,7 +62,7 @@ function isResult(data, limits) {
     ...envelope(RESULT),
     kind: oneOf(data.kind),
     page: page(limits),
-    rect: record({ ...BOX, ...VIEW, document_x: offset, document_y: offset }),
+    rect: record(RECT),
     diagnostics: list(record({ kind: oneOf("console", "request"), text: text(limits.label_chars) }), 10),
     ...contents[data.kind],
   })(data);
@@ -95,6 +96,21 @@ function page(limits) {
     hash_route: (value) => value === null || (route(value) && /^#!?\//.test(value)),
     title: text(limits.label_chars),
   });
+}
+
+/** @param {Limits} limits */
+function sighting(limits) {
+  const label = text(limits.label_chars);
+  return record(
+    { id: label, round: count, viewport_width: length },
+    {
+      rect: record(RECT),
+      element: element(limits),
+      quoted: oneOf(true, false),
+      hover_styles: list(label, 200),
+      png: png(limits),
+    },
+  );
 }
 
 /** @param {Limits} limits */
@@ -163,6 +179,7 @@ const VIEW = {
   viewport_height: length,
   device_pixel_ratio: length,
 };
+const RECT = { ...BOX, ...VIEW, document_x: offset, document_y: offset };
 
 /** @param {Record<string, Check>} required @param {Record<string, Check>} optional @returns {Check} */
 function record(required, optional = {}) {
