@@ -6,6 +6,10 @@
   script.remove();
   if (!parentOrigin || parent === window || parent !== top) return;
   if (location.ancestorOrigins && ![parentOrigin, "null"].includes(location.ancestorOrigins[0])) return;
+  // A router that fetches whole pages, such as Astro's or Turbo, runs each new page's scripts in this window.
+  const booted = Symbol.for("kandev.booted");
+  if (booted in window) return;
+  Reflect.set(window, booted, true);
 
   /** @type {import("./workbench.js").Boot} */
   const boot = {

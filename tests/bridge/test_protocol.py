@@ -84,6 +84,17 @@ def test_outside_the_workbench_the_script_only_removes_itself(preview):
         assert "native code" in frame.evaluate("String(console.error)")
 
 
+def test_the_script_does_nothing_when_a_router_runs_it_again(preview):
+    preview.show("<h1>Shop</h1>")
+    run_again = """(origin) => new Promise((done) => {
+      const [script, before] = [document.createElement("script"), fetch];
+      Object.assign(script, { src: "/__kandev/bridge/boot.js", onload: () => done(fetch === before) });
+      script.dataset.kandevParent = origin;
+      document.head.append(script);
+    })"""
+    assert preview.frame.evaluate(run_again, preview.workbench.origin)
+
+
 def test_routes_and_titles_are_reported_and_history_stays_in_the_frame(preview):
     preview.show("An earlier visit")
     preview.frame.evaluate("history.pushState(null, '', '/earlier')")

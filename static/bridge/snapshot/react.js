@@ -4,7 +4,7 @@ import { compiledModule, currentLine, workspacePath } from "./sourcemap.js";
 /** @import { Source } from "../envelopes.js" */
 
 const LIBRARY = /node_modules/;
-const FRAME = /(https?:\/\/.*):(\d+):(\d+)\)?$/;
+const FRAME = /((?:https?|about|rsc|webpack-internal):\/\/.*):(\d+):(\d+)\)?$/;
 
 /**
  * What a library rendered is traced to where the app used that library.
@@ -51,18 +51,26 @@ async function fromDebugSource(fiber) {
 
 /** React 19. The stack's first frame is the JSX runtime and its second the caller. @param {any} fiber */
 async function fromDebugStack(fiber) {
-  const frames = String(fiber._debugStack?.stack)
+  const frames = String((latestElement(fiber) ?? fiber)._debugStack?.stack)
     .split("\n")
     .filter((line) => /^\s+at |@/.test(line));
   const [, url, line, column] = frames[1]?.match(FRAME) ?? [];
   if (!url || LIBRARY.test(url)) return;
-  // An element keeps its first stack through hot updates, so the code that ran then is wanted.
+  // The stack may be from before a hot update, so the code that ran then is wanted.
   const position = (await compiledModule(url, "force-cache"))?.original(Number(line), Number(column) - 1);
-  if (!position) return { file: workspacePath(url) };
+  if (!position) return url.startsWith("http") ? { file: workspacePath(url) } : undefined;
   return {
     file: workspacePath(position.source),
     line: opensTag(position, fiber) ? await currentLine(url, position) : undefined,
   };
+}
+
+/** A fiber keeps its first stack through hot updates; its parent may hold the element as last written. @param {any} fiber */
+function latestElement(fiber) {
+  const siblings = [fiber.return?.memoizedProps?.children].flat(9);
+  // What a server component rendered may arrive wrapped, as something to wait for.
+  const elements = siblings.map((child) => child?._payload?.value ?? child);
+  return elements.find((element) => element?._debugStack && element.props === fiber.memoizedProps);
 }
 
 /** @param {{line: number, column: number, lines?: string[]}} position @param {any} fiber */

@@ -45,8 +45,11 @@ function fromAstro(element) {
 
 /** @param {any} element @returns {Source | undefined} */
 function fromVue(element) {
+  // A component's root element may hold the node of the component's tag, which its parent wrote.
+  let node = element.__vnode;
+  while (node?.component) node = node.component.subTree;
   // Slot content is mounted by one component and written in another, which its node names as `ctx`.
-  const type = (element.__vnode?.ctx ?? element.__vueParentComponent)?.type;
+  const type = (node?.ctx ?? element.__vueParentComponent)?.type;
   if (type?.__file) return { file: type.__file, component: type.name ?? componentIn(type.__file) };
 }
 

@@ -6,15 +6,16 @@ import { download } from "../page/download.js";
 
 /** @param {string} url @param {RequestCache} cache */
 export async function compiledModule(url, cache) {
-  const code = await (await download(url, cache)).text();
-  const link = [...code.matchAll(/^\/\/# sourceMappingURL=(\S+)/gm)].at(-1)?.[1];
+  const served = url.startsWith("http");
+  const code = served ? await (await download(url, cache)).text() : "";
+  const link = served ? [...code.matchAll(/^\/\/# sourceMappingURL=(\S+)/gm)].at(-1)?.[1] : nextMapOf(url);
   if (!link) return;
   const inline = link.match(/^data:.*?base64,(.*)/)?.[1];
-  const mapUrl = inline ? url : new URL(link, url).href;
+  const mapUrl = inline ? url : new URL(link, served ? url : location.href).href;
   // Decoded here, because a page's policy may not let it fetch a data URL.
   const file = inline
     ? new Blob([Uint8Array.from(atob(inline), (byte) => byte.charCodeAt(0))])
-    : await download(mapUrl, cache);
+    : await download(mapUrl, served ? cache : "no-store");
   const map = new AnyMap(await file.text(), mapUrl);
   /** @param {string} source */
   const linesOf = (source) => map.sourcesContent?.[map.resolvedSources.indexOf(source)]?.split("\n");
@@ -26,6 +27,13 @@ export async function compiledModule(url, cache) {
       : undefined;
   };
   return { code, original, linesOf, sourceLines: linesOf(map.resolvedSources[0]) };
+}
+
+/** Next.js gives out the maps of what ran on its server or from a string. @param {string} url */
+function nextMapOf(url) {
+  const onServer = url.match(/^\w+:\/\/React\/[^/]+\/(.*?)(\?\d+)?$/)?.[1];
+  const filename = onServer ? decodeURI(onServer) : url;
+  return "next" in window ? `/__nextjs_source-map?${new URLSearchParams({ filename })}` : undefined;
 }
 
 /** If the file has been edited since, its line is the only one that reads the same. @param {string} url @param {Position} position */
