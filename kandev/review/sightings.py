@@ -37,16 +37,11 @@ class Sighting(Schema):
 def anchors_on(task_id: str, page: Page) -> list[dict[str, Any]]:
     here = locations.page_route(page.route) + (locations.hash_route(page.hash_route) or "")
     return [
-        {"id": item.id, "round": item.round, "due": _is_due(item)}
+        {"id": item.id, "round": item.round, "due": not item.verdict, "outcome": item.outcome}
         | {name: item.capture[name] for name in _ANCHOR_FIELDS if name in item.capture}
         for item in items.under_review(task_id)
         if (item.capture["source_label"], item.route) == (page.source_label, here)
     ]
-
-
-def _is_due(item: Item) -> bool:
-    """A slow rebuild may yet bring a change; once one was seen, later use of the page must not undo it."""
-    return not item.verdict and not (item.outcome == Outcome.CHANGED and _at_its_width(item, item.sighting))
 
 
 def record(task_id: str, item_id: str, sighting: Sighting, image: bytes | None) -> Item:
@@ -56,8 +51,9 @@ def record(task_id: str, item_id: str, sighting: Sighting, image: bytes | None) 
     digest = hashlib.sha256(image).hexdigest()[:16] if image else None
     with changing(task_id):
         item = items.get_item(task_id, item_id)
+        is_due = item.round == sighting.round and not item.verdict
         is_news = (outcome, seen.get("element"), digest) != _known(item)
-        if item.round == sighting.round and _is_due(item) and is_news and not _has_better(item, seen):
+        if is_due and is_news and not _has_better(item, outcome, seen):
             item.outcome, item.sighting, item.image, item.image_digest = outcome, seen, image, digest
             bump(task_id, Topic.REVIEW)
     return item
@@ -67,13 +63,14 @@ def _known(item: Item) -> tuple[object, ...]:
     return item.outcome, (item.sighting or {}).get("element"), item.image_digest
 
 
-def _has_better(item: Item, seen: dict[str, Any]) -> bool:
-    """Every open page reports. One that is as wide as the marked page was has the truer view."""
-    return _at_its_width(item, item.sighting) and not _at_its_width(item, seen)
-
-
-def _at_its_width(item: Item, seen: dict[str, Any] | None) -> bool:
-    return seen is not None and comparing.is_same_width(item, seen)
+def _has_better(item: Item, outcome: Outcome, seen: dict[str, Any]) -> bool:
+    """Every open page reports, and again later, when the menu that held the item may be closed."""
+    if item.sighting is None:
+        return False
+    was_as_wide, is_as_wide = (comparing.is_same_width(item, view) for view in (item.sighting, seen))
+    if was_as_wide != is_as_wide:
+        return was_as_wide
+    return item.outcome == Outcome.CHANGED and outcome == Outcome.NOT_FOUND
 
 
 def image_of(task_id: str, item_id: str) -> bytes:

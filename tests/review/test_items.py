@@ -50,12 +50,13 @@ def test_an_element_is_judged_by_its_markup_and_by_styles_that_nothing_else_expl
         assert ok(report(task, item, **seen))["outcome"] == outcome, seen
 
 
-def test_a_change_is_final_unless_the_item_is_checked_again(task, session):
+def test_a_later_report_wins_unless_it_is_stale_or_has_a_worse_view(task, session):
     item = reviewed(session, captures.text())
     assert ok(report(task, item, element=captures.HEADING, quoted=True))["outcome"] == "unchanged"
     assert ok(report(task, item, viewport_width=390))["outcome"] == "unchanged"
     assert ok(report(task, item, element=FIXED))["outcome"] == "changed"
     assert ok(report(task, item))["outcome"] == "changed"
+    assert ok(report(task, item, element=captures.HEADING, quoted=True))["outcome"] == "unchanged"
     ok(task.request("DELETE", "/review/sightings"))
     assert ok(report(task, item, element=FIXED))["outcome"] is None
     assert ok(report(task, items(task)[0]))["outcome"] == "not_found"

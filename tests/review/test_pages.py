@@ -11,8 +11,8 @@ from tests.web.test_phone import LONG, NARROW, assert_accessible, assert_fits
 HEAD = """<!doctype html><meta name="viewport" content="width=device-width"><title>Shop</title>
 <style>#buy:hover { background: gold } li { height: 30px }</style>"""
 SHOP = f"""{HEAD}<h1 id="title">Welcom</h1><button id="buy">Buy</button> <a href="care.html">Care</a>
-<ul><li>Fern</li><li>Cactuss</li><li>Ivy</li></ul>
-<div id="banner" style="height: 100px; background: tomato"></div><p id="small">Small print</p>
+<ul><li>Fern</li><li>Cactuss</li><li>Ivy</li><li>Palm</li></ul>
+<div id="banner" style="height: 100px; background: tomato"></div>
 <div style="height: 3000px"></div>"""
 
 
@@ -38,25 +38,30 @@ def test_each_item_is_found_again_compared_and_then_accepted_or_reopened(task, w
         (mark.text, "#title", "Typo"),
         (mark.element, "li:nth-child(2)", "One s"),
         (mark.element, "#buy", "Bigger"),
-        (mark.element, "#small", "Remove"),
+        (mark.element, "li:nth-child(3)", "Remove"),
         (mark.region, "#banner", "Greener"),
     ]:
         capture(selector)
         mark.add(comment)
+    mark.region("a", (60, 20))
+    mark.add("Left alone")
     send(page)
     eventually(agent.prompts)
     fixed = SHOP.replace("Welcom", "Hello &lt;i&gt;").replace("Cactuss", "Cactus").replace("tomato", "green")
-    write(workspace, {"index.html": fixed.replace('<p id="small">Small print</p>', "")})
+    write(workspace, {"index.html": fixed.replace("<li>Ivy</li>", "")})
     expect(mark.app.locator("#title")).to_have_text("Hello <i>")
     mark.app.locator("body").evaluate("scrollTo(0, 1500)")
     composer(page).fill("Half a thought")
     agent.open_gate()
 
-    expected = {"Bigger": "unsure", "Remove": "not_found"} | dict.fromkeys(
-        ["Typo", "One s", "Greener"], "changed"
+    expect(page.locator("#review-prompt .outcome")).to_have_text(
+        ["Changed 3", "Not found 1", "Unchanged 1", "Compare by eye 1"]
     )
-    expect(page.locator("#review-prompt")).to_contain_text("Changed 3")
-    assert outcomes(task) == expected
+    assert outcomes(task).items() > {
+        ("Bigger", "unsure"),
+        ("Remove", "not_found"),
+        ("Left alone", "unchanged"),
+    }
     expect(composer(page)).to_be_focused()
     expect(panel_of(page)).to_be_hidden()
     assert mark.app.locator("body").evaluate("scrollY") == 1500
@@ -83,7 +88,7 @@ def test_each_item_is_found_again_compared_and_then_accepted_or_reopened(task, w
     button(row(page, "One s"), "Accept").click()
     expect(row(page, "Bigger").get_by_role("textbox")).to_have_value("Still small")
     button(row(page, "Bigger"), "Save follow-up").click()
-    expect(page.locator("#review-prompt")).to_contain_text("2 fixes to check")
+    expect(page.locator("#review-prompt")).to_contain_text("3 fixes to check")
     [follow_up] = task.pending()["items"]
     assert (follow_up["comment"], follow_up["element_snapshot"]["id"]) == ("Still small", "buy")
     assert session.messages(role="user") == sent
@@ -126,8 +131,10 @@ def test_a_hot_reload_that_comes_after_the_turn_is_still_noticed(task, session, 
     expect(mark.page.locator("#review-prompt")).to_contain_text("Changed 1")
 
 
-def test_the_changes_tab_follows_the_folder_and_reverts_a_turn(kandev, task, session, workspace, visit):
+def test_the_changes_tab_follows_the_folder_and_reverts_a_turn(kandev, workspace, visit):
     write(workspace, {"app.js": "old\n"})
+    task = kandev.new_task()
+    session = task.new_session()
     page = visit(kandev, f"/tasks/{task.id}")
     pane = page.locator("#changes")
     button(page, "Changes").click()

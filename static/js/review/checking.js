@@ -4,7 +4,7 @@ import { preview } from "../preview.js";
 import { taskApi, taskId } from "../task.js";
 import { onChange } from "./state.js";
 
-/** @typedef {import("../../bridge/envelopes.js").Sought & {due: boolean}} Wanted */
+/** @typedef {import("../../bridge/envelopes.js").Sought & {due: boolean, outcome: string | null}} Wanted */
 
 /** A rebuild can take longer than the page stays quiet, so what has not changed is looked at again. */
 const PAUSES = [2000, 4000, 8000];
@@ -28,7 +28,8 @@ export async function check(pauses = PAUSES) {
   const anchors = await anchorsHere().catch(() => null);
   if (mine !== latest) return;
   if (anchors) place(anchors);
-  const due = anchors?.filter((anchor) => anchor.due) ?? [];
+  const isFirst = pauses === PAUSES;
+  const due = anchors?.filter((anchor) => anchor.due && (isFirst || anchor.outcome !== "changed")) ?? [];
   const shown = anchors?.find(({ id }) => id === revealing);
   if (shown) revealing = undefined;
   if (due.length || shown) frame?.inspect(due, shown);
