@@ -60,7 +60,12 @@ async def child_process(
         yield process
     finally:
         watchdog.stdin.close()
-        await asyncio.shield(_await_end(watchdog, process))
+        try:
+            await asyncio.shield(_await_end(watchdog, process))
+        finally:
+            # Last: a child that exits at the end of its input would hide its descendants from the watchdog.
+            if process and process.stdin:
+                process.stdin.close()
 
 
 async def _await_end(watchdog: asyncio.subprocess.Process, child: asyncio.subprocess.Process | None) -> None:

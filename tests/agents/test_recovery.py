@@ -48,7 +48,8 @@ def test_a_send_that_had_not_reached_the_agent_is_delivered_after_a_crash(serve,
     assert agent.prompts() == ["First"]
 
 
-def test_no_child_outlives_a_killed_server(serve, agent):
+@pytest.mark.parametrize("kill", [os.killpg, os.kill], ids=["with its worker", "alone"])
+def test_no_child_outlives_a_killed_server(serve, agent, kill):
     orphan = ["sh", "-c", f"trap '' TERM; sleep 600 & echo $! > {agent.folder}/orphan"]
     unmarked = ["env", "-i", "sleep", "600"]
     agent.plays([{"spawn": orphan}, " ", {"spawn": unmarked}, " started"], outlives_input=True)
@@ -59,5 +60,5 @@ def test_no_child_outlives_a_killed_server(serve, agent):
     eventually(lambda: has_ended(int(parent)))
     pids = [agent.process()["pid"], int(grandchild), int((agent.folder / "orphan").read_text())]
     assert not any(map(has_ended, pids))
-    os.killpg(server.process.pid, signal.SIGKILL)
+    kill(server.process.pid, signal.SIGKILL)
     eventually(lambda: all(map(has_ended, pids)))
