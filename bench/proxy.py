@@ -133,10 +133,8 @@ def bridge_bytes(page, task):
     page.goto(f"{task.client.url}/tasks/{task.id}")
     page.frame_locator("iframe").locator("#title").wait_for()
     page.wait_for_load_state("networkidle")
-    return page.frames[
-        1
-    ].evaluate("""() => performance.getEntriesByType("resource")
-      .filter(({ name }) => name.includes("/__kandev/")).reduce((sum, entry) => sum + entry.transferSize, 0)""")
+    loaded = page.frames[1].evaluate("performance.getEntriesByType('resource').map((each) => each.toJSON())")
+    return sum(entry["transferSize"] for entry in loaded if "/__kandev/" in entry["name"])
 
 
 if __name__ == "__main__":

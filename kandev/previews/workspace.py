@@ -10,6 +10,7 @@ from pathlib import Path, PurePosixPath
 from flask_babel import gettext as _
 
 from kandev.core.errors import Invalid
+from kandev.core.settings import settings
 
 MAX_OFFERED_FILES = 12
 _MAX_SEARCHED_DIRECTORIES = 300
@@ -50,6 +51,9 @@ def confined(folder: Path, path: str) -> Path:
             )
         if any(part.startswith(".") for part in place.relative_to(folder).parts):
             raise Invalid(_("“%(path)s” is hidden, and previews never show dotfiles.", path=path[:200]))
+    home = settings().home
+    if real.is_relative_to(home) and home not in folder.parents:
+        raise Invalid(_("“%(path)s” is in Kandev's own data, which previews never show.", path=path[:200]))
     return real
 
 

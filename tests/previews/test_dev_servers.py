@@ -63,6 +63,7 @@ def test_the_command_is_suggested_from_the_project(workspace, files, commands):
     assert suggestions(workspace) == commands
 
 
+@pytest.mark.slow
 def test_only_servers_that_run_from_the_tasks_folder_are_offered(serve, run_app, workspace, tmp_path):
     for name in ("b.html", "index.html", ".hidden.html", "node_modules/a.html", "site/a.html"):
         (workspace / name).parent.mkdir(exist_ok=True)
@@ -89,6 +90,7 @@ def test_the_commands_own_port_is_found_though_its_log_names_another_first(task,
     assert refusal(task.request("POST", "/dev_server", {"command": "true"})) == (409, "conflict")
 
 
+@pytest.mark.slow
 def test_the_port_of_a_silent_server_is_found(task):
     port = free_port()
     run(task, f"{PYTHON} -m http.server --bind 127.0.0.1 {port} >/dev/null")

@@ -69,6 +69,12 @@ def test_dotfiles_and_whatever_leaves_the_folder_are_refused(site, task, workspa
     assert refusal(site.get("/a%00.html")) == (400, "validation_error")
 
 
+def test_kandevs_data_is_refused_where_the_folder_holds_it(kandev, home):
+    (home / "kept.html").touch()
+    answer = kandev.new_task(path=home.parent).request("POST", "/previews", {"path": "home/kept.html"})
+    assert "Kandev's own data" in answer.json()["error"]
+
+
 def test_a_missing_file_is_named_as_text(site):
     answer = site.navigate("/%3Cb%3E.html")
     assert (answer.status_code, "&lt;b&gt;.html" in answer.text) == (404, True)

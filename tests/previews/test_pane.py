@@ -42,6 +42,7 @@ def test_the_address_bar_and_its_buttons_move_the_page(visit, task, upstream):
     expect(tab.value.locator("h1")).to_have_text("Basket")
 
 
+@pytest.mark.slow
 def test_widths_and_pushes_never_reload_the_page(visit, task, upstream):
     page, frame = show(visit, task, url=upstream.url)
     root = frame.locator("html")
@@ -59,6 +60,7 @@ def test_widths_and_pushes_never_reload_the_page(visit, task, upstream):
     assert root.evaluate("() => window.kept")
 
 
+@pytest.mark.slow
 def test_the_address_chooses_the_preview_and_an_item_leads_back_to_its_own(visit, task, upstream, workspace):
     copy_app("static", workspace)
     page, frame = show(visit, task, path="pages/cart.html")
@@ -73,6 +75,7 @@ def test_the_address_chooses_the_preview_and_an_item_leads_back_to_its_own(visit
     expect(frame.locator("h1")).to_have_text("Your cart")
 
 
+@pytest.mark.slow
 def test_closing_the_shown_preview_empties_the_pane(visit, task, upstream):
     page, _frame = show(visit, task, url=upstream.url)
     tool(page, "Pages and servers").click()
@@ -89,6 +92,7 @@ def test_the_waiting_page_gives_way_to_the_app(visit, task):
         expect(frame.get_by_role("heading")).to_have_text("Plants")
 
 
+@pytest.mark.slow
 def test_a_page_that_cannot_be_captured_is_shown_with_the_reason(visit, task, upstream):
     upstream.serve("/", "plain words", kind="text/plain")
     page, frame = show(visit, task, url=upstream.url)
@@ -103,8 +107,10 @@ def test_a_page_that_cannot_be_captured_is_shown_with_the_reason(visit, task, up
     expect(tool(page, "Element")).to_be_hidden()
 
 
-@pytest.mark.parametrize("place", ["header", "meta"])
-@pytest.mark.parametrize("scripts", ["'unsafe-inline'", "'nonce-own' 'strict-dynamic'"])
+@pytest.mark.parametrize("place", ["header", pytest.param("meta", marks=pytest.mark.slow)])
+@pytest.mark.parametrize(
+    "scripts", [pytest.param("'unsafe-inline'", marks=pytest.mark.slow), "'nonce-own' 'strict-dynamic'"]
+)
 def test_a_strict_policy_stops_neither_capture_nor_the_pages_own_script(
     visit, task, upstream, place, scripts
 ):
@@ -117,6 +123,22 @@ def test_a_strict_policy_stops_neither_capture_nor_the_pages_own_script(
     assert mark(page, task, frame.locator("h1"))["element_snapshot"]["visible_text"] == "Ran"
 
 
+@pytest.mark.slow
+def test_a_strict_policy_does_not_stop_a_screenshot(visit, task, upstream):
+    upstream.serve("/", PAGE, {"Content-Security-Policy": "default-src 'none'"})
+    page, frame = show(visit, task, url=upstream.url)
+    expect(frame.locator("h1")).to_be_visible()
+    page.get_by_role("button", name="Annotate").click()
+    tool(page, "Screenshot region").click()
+    comment = page.get_by_role("textbox", name="Comment", exact=True)
+    # Keys do nothing until the mode's code has loaded.
+    eventually(lambda: comment.is_visible() or page.keyboard.press("ArrowUp") or page.keyboard.press("Enter"))
+    comment.fill("Here")
+    tool(page, "Add").click()
+    assert eventually(lambda: task.pending()["items"])[0]["screenshot_attachment_id"]
+
+
+@pytest.mark.slow
 def test_a_page_that_a_service_worker_keeps_can_be_captured(visit, task, upstream):
     worker = """oninstall = (event) => event.waitUntil(caches.open("shop").then((cache) => cache.add("/")));
     onfetch = (event) => { if (event.request.mode === "navigate") event.respondWith(caches.match("/")) };"""
@@ -130,6 +152,7 @@ def test_a_page_that_a_service_worker_keeps_can_be_captured(visit, task, upstrea
     assert mark(page, task, frame.locator("h1"))["element_snapshot"]["visible_text"] == "Plants"
 
 
+@pytest.mark.slow
 def test_links_and_forms_that_spell_out_the_apps_origin_stay_in_the_preview(visit, task, upstream):
     upstream.serve("/", LINKED.format("Home", f"{upstream.url}/cart"))
     upstream.serve(
@@ -177,6 +200,7 @@ def test_a_narrow_phone_reaches_the_preview_by_the_address_that_it_used(visit, t
     expect(frame.locator("h1")).to_have_text("Fresh")
 
 
+@pytest.mark.slow
 def test_one_click_runs_the_suggested_command_and_opens_its_app(visit, task, workspace):
     copy_app("static", workspace)
     port = free_port()

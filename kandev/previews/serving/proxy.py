@@ -85,8 +85,9 @@ async def _pass_page(visit: PageVisit, answer: aiohttp.ClientResponse) -> web.St
 
 async def _pass_file(visit: PageVisit, answer: aiohttp.ClientResponse) -> web.StreamResponse:
     passed = headers.for_browser(visit, answer.headers)
-    if answer.content.is_eof() and answer.method != "HEAD" and 0 < (answer.content_length or 0) < 64 * KIB:
-        # Most of a page's modules have arrived whole by now, and so leave in one write.
+    small = answer.status == 304 or 0 < (answer.content_length or 0) < 64 * KIB
+    if small and answer.content.is_eof() and answer.method != "HEAD":
+        # Most of a page's modules are unchanged or have arrived whole by now, and so leave in one write.
         return web.Response(status=answer.status, headers=passed, body=answer.content.read_nowait())
     return await _stream(
         visit.request, web.StreamResponse(status=answer.status, headers=passed), answer.content.iter_any()
