@@ -5,7 +5,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from bench.shares import served
+from bench.serving import served
 from tests.review.folders import HandOff, listing, write
 from tests.support.client import ok
 

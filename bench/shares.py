@@ -3,24 +3,21 @@
 import os
 import random
 import statistics
-import subprocess
-import sys
 import tempfile
 import time
-from contextlib import contextmanager
 from pathlib import Path
-from urllib.parse import urlsplit
 
 import psutil
 import requests
 
+from bench.serving import served
 from kandev.conversations import messages
 from kandev.conversations.models import Kind, Message, Role
 from kandev.conversations.sessions import changing_session
 from kandev.conversations.shapes import Diff, ToolCall
 from kandev.core.settings import Settings
 from kandev.server import create_app
-from tests.support.client import TOKEN, Client, ok
+from tests.support.client import TOKEN, ok
 
 MESSAGES = 2_000
 RUNS = 15
@@ -34,21 +31,6 @@ def main():
         with app.app_context(), changing_session(session.task.id, session.id) as stored:
             messages.append(stored, *conversation(client.workspace))
         measure(session, server)
-
-
-@contextmanager
-def served(folder):
-    (workspace := folder / "shop").mkdir()
-    (workspace / ".env").write_text("PORT=3000\nDB_PASSWORD=correct-horse-42\n")
-    environment = {"KANDEV_HOME": str(folder / "home"), "KANDEV_TOKEN": TOKEN, "KANDEV_DATABASE_URL": ""}
-    command = [sys.executable, "-m", "kandev", "serve", "--port", "0", "--no-open"]
-    options = {"stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL, "text": True}
-    with subprocess.Popen(command, cwd=workspace, env=os.environ | environment, **options) as process:
-        try:
-            url = f"http://{urlsplit(process.stdout.readline()).netloc}"
-            yield Client(url, environment, workspace), psutil.Process(process.pid)
-        finally:
-            process.terminate()
 
 
 def conversation(workspace):

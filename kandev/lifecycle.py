@@ -9,13 +9,14 @@ from kandev import tasks, worktrees
 from kandev.agents.failures import log_path
 from kandev.attachments import claims
 from kandev.attachments.models import Attachment
-from kandev.conversations.models import IN_TURN, WARMING_UP, Message, Session, State
+from kandev.conversations.models import BUSY, Message, Session, State
 from kandev.conversations.sessions import changing_session, sessions_of, set_state
 from kandev.core.changes import Topic, announce_deletion, bump
 from kandev.core.database import after_commit, db, now
 from kandev.core.errors import Conflict, Invalid
 from kandev.core.schemas import Schema, require_size
 from kandev.previews.dev_servers import runs
+from kandev.review import checkpoints
 from kandev.tasks import Step, Task, changing
 
 
@@ -43,6 +44,7 @@ def create_task(new: NewTask) -> Task:
     if new.worktree:
         worktrees.add(task)
     tasks.store(task)
+    checkpoints.begin_task(task)
     if new.worktree and new.setup_command.strip():
         runs.start(task.id, runs.NewDevServer(new.setup_command))
     return task
@@ -73,7 +75,7 @@ def _archive(task: Task) -> None:
 
 
 def _require_no_agent_at_work(task: Task) -> None:
-    if any(session.state in (*WARMING_UP, *IN_TURN) for session in sessions_of(task.id)):
+    if any(session.state in BUSY for session in sessions_of(task.id)):
         raise Conflict(_("An agent is still working on this task. Stop it first."))
 
 
@@ -89,6 +91,7 @@ def delete_task(task_id: str, discard: str | None = None) -> None:
         claims.discard(Attachment.task_id == task_id)
         db.session.delete(task)
         announce_deletion(task_id)
+    checkpoints.forget_task(task_id)
 
 
 def delete_session(task_id: str, session_id: str) -> None:

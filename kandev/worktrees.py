@@ -27,8 +27,9 @@ def add(task: Task) -> None:
         repository = Path(os.fsdecode(git(folder, "rev-parse", "--show-toplevel").removesuffix(b"\n")))
         git(folder, "cat-file", "-e", "HEAD:./")
     except Conflict as error:
-        cause = _("A worktree needs a folder that is committed to a git repository.")
-        raise Invalid(f"{cause} {error}") from error
+        raise Invalid(
+            _("A worktree needs a folder that is committed to git. %(cause)s", cause=error)
+        ) from error
     name = "-".join([*re.findall(r"[a-z0-9]+", task.title.lower()[:40]), task.id[:6]])
     worktree = settings().home / "worktrees" / name
     task.repository_path, task.worktree_path, task.branch = str(repository), str(worktree), f"kandev/{name}"

@@ -42,7 +42,7 @@ def test_a_bad_task_is_refused_with_its_cause(kandev, body, cause):
 
 
 def test_text_that_only_spells_an_escape_is_kept(kandev):
-    assert ok(kandev.request("POST", "/tasks", {"path": "/", "title": r"a\u0000b"}))["title"] == r"a\u0000b"
+    assert ok(kandev.new_task(r"a\u0000b").request("GET"))["title"] == r"a\u0000b"
 
 
 def test_deleting_a_task_removes_all_it_owns_and_none_of_the_users_files(task, session, home, workspace):
@@ -55,6 +55,7 @@ def test_deleting_a_task_removes_all_it_owns_and_none_of_the_users_files(task, s
     for response in (task.request("GET"), session.request("GET"), task.request("GET", "/preview_feedback")):
         assert refusal(response) == (404, "not_found")
     assert list((home / "attachments").iterdir()) == []
+    eventually(lambda: not (home / "checkpoints" / task.id).exists())
     assert (workspace / "index.html").read_text() == "mine"
 
 

@@ -1,4 +1,4 @@
-"""Runs git for checkpoints: within a deadline, and never steered by the variables of a surrounding git."""
+"""Runs git for checkpoints, within a deadline."""
 
 import os
 import subprocess
@@ -7,8 +7,8 @@ from pathlib import Path
 
 from flask_babel import gettext as _
 
-from kandev.core.errors import Conflict, LimitExceeded
-from kandev.core.processes import inherited_environment
+from kandev.core.errors import LimitExceeded
+from kandev.core.git import git
 
 SECONDS = 60
 
@@ -21,19 +21,11 @@ def run(
     seconds: float = SECONDS,
 ) -> bytes:
     # A file system monitor is a program that the repository's own settings would start.
-    command = ["git", "-C", os.fspath(folder), "--literal-pathspecs", "-c", "core.fsmonitor=", *arguments]
-    inherited = {name: value for name, value in inherited_environment().items() if name[:4] != "GIT_"}
+    options = ("--literal-pathspecs", "-c", "core.fsmonitor=")
     try:
-        done = subprocess.run(
-            command, input=stdin, capture_output=True, env={**inherited, **environment}, timeout=seconds
-        )
-    except FileNotFoundError as error:
-        raise Conflict(_("This needs git, which is not installed.")) from error
+        return git(folder, *options, *arguments, environment=environment, stdin=stdin, seconds=seconds)
     except subprocess.TimeoutExpired as error:
         raise too_slow() from error
-    if done.returncode:
-        raise Conflict(_("git failed: %(cause)s", cause=done.stderr.decode(errors="replace").strip()[-1000:]))
-    return done.stdout
 
 
 def too_slow() -> LimitExceeded:

@@ -14,12 +14,12 @@ from tests.support.client import TOKEN, ok, refusal
 class Browser(requests.Session):
     def __init__(self, kandev, token=TOKEN):
         super().__init__()
-        self.url = kandev.url
+        self.url, self.folder = kandev.url, kandev.workspace
         self.login = self.get(f"{self.url}/?token={token}", allow_redirects=False)
         self.secret = self.login.headers.get("Location", "").partition("#login=")[2]
 
     def write(self, **headers):
-        return self.post(f"{self.url}/api/v1/tasks", json={"path": "/"}, headers=headers)
+        return self.post(f"{self.url}/api/v1/tasks", json={"path": str(self.folder)}, headers=headers)
 
     def socket(self, origin, secret):
         cookie = "; ".join(f"{name}={value}" for name, value in self.cookies.items())
