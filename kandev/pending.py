@@ -13,7 +13,7 @@ from sqlalchemy.orm import Mapped, mapped_column
 
 from kandev import receipts
 from kandev.core.changes import Topic, bump, revisions
-from kandev.core.database import Model, db, now
+from kandev.core.database import Model, after_commit, db, now
 from kandev.core.errors import Conflict, Invalid, LimitExceeded, NotFound
 from kandev.core.logs import logged
 from kandev.core.schemas import KIB, MIB, Count, Id, Schema, require_size, require_text
@@ -82,6 +82,8 @@ class Collection(ABC, Generic[Row, New]):
 
     def __init__(self) -> None:
         shown = [column for column in self.model.__table__.c if column.name != "captured_bytes"]
+        # Every subscriber asks for the snapshot that the last writer has just built.
+        self._latest: Snapshot | None = None
         self._ordered = (self.model.created_at, self.model.id)
         self._listing = (
             sa.select(*shown).where(self.model.task_id == sa.bindparam("task_id")).order_by(*self._ordered)
@@ -99,7 +101,10 @@ class Collection(ABC, Generic[Row, New]):
 
     def snapshot(self, task_id: str) -> Snapshot:
         get_task(task_id)
-        return self._snapshot(task_id, revisions(task_id)[self.topic])
+        revision, latest = revisions(task_id)[self.topic], self._latest
+        if latest and (latest.task_id, latest.revision) == (task_id, revision):
+            return latest
+        return self._snapshot(task_id, revision)
 
     def create(self, new: New) -> Snapshot:
         with self._changing("create", new, item_id=new.id, **self.log_fields(new)) as task:
@@ -172,13 +177,13 @@ class Collection(ABC, Generic[Row, New]):
     def _drop(self, task_id: str, rows: Sequence[Row]) -> Snapshot:
         self._remove(rows)
         self.release(rows)
-        return self._snapshot(task_id, bump(task_id, self.topic))
+        return self._changed(task_id)
 
     def _remove(self, rows: Sequence[Row]) -> None:
         db.session.execute(sa.delete(self.model).where(self.model.id.in_([row.id for row in rows])))
 
     def _changed_within_limits(self, task_id: str) -> Snapshot:
-        snapshot = self._snapshot(task_id, bump(task_id, self.topic))
+        snapshot = self._changed(task_id)
         if len(snapshot.items) > MAX_ITEMS:
             raise LimitExceeded(
                 _("A task holds at most %(count)d pending comments. Send or delete some.", count=MAX_ITEMS)
@@ -188,6 +193,11 @@ class Collection(ABC, Generic[Row, New]):
         require_size(
             comments + (db.session.scalar(captured) or 0), MAX_TOTAL_BYTES, _("The pending collection")
         )
+        return snapshot
+
+    def _changed(self, task_id: str) -> Snapshot:
+        snapshot = self._snapshot(task_id, bump(task_id, self.topic))
+        after_commit(lambda: setattr(self, "_latest", snapshot))
         return snapshot
 
     def _snapshot(self, task_id: str, revision: int) -> Snapshot:

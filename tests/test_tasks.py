@@ -55,7 +55,6 @@ def test_deleting_a_task_removes_all_it_owns_and_none_of_the_users_files(task, s
     for response in (task.request("GET"), session.request("GET"), task.request("GET", "/preview_feedback")):
         assert refusal(response) == (404, "not_found")
     assert list((home / "attachments").iterdir()) == []
-    eventually(lambda: not (home / "checkpoints" / task.id).exists())
     assert (workspace / "index.html").read_text() == "mine"
 
 

@@ -13,12 +13,12 @@ blueprint = Blueprint("previews", __name__, url_prefix="/tasks/<task_id>")
 @blueprint.get("/previews")
 def index(task_id: str) -> ResponseReturnValue:
     previews = registry.previews_of(get_task(task_id).id)
-    return {"previews": [registry.public(preview, request.host) for preview in previews]}
+    return {"previews": [registry.public(preview, request.host_url) for preview in previews]}
 
 
 @blueprint.post("/previews")
 def create(task_id: str) -> ResponseReturnValue:
-    return registry.public(registry.open_preview(task_id, body(registry.NewPreview)), request.host), 201
+    return registry.public(registry.open_preview(task_id, body(registry.NewPreview)), request.host_url), 201
 
 
 @blueprint.delete("/previews/<preview_id>")

@@ -4,7 +4,7 @@ It is written for models, so it is not translated.
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from kandev.attachments.models import Attachment
 from kandev.conversations.shapes import Sent, SentFeedback
@@ -95,6 +95,16 @@ def _edited_part(block: str, earlier: Sequence[SentFeedback]) -> SentFeedback:
         attachment_id=old.attachment_id,
         item=old.item,
     )
+
+
+def around_contexts(content: str, parts: Sent) -> Iterator[tuple[str, str]]:
+    """The whole prompt as pairs of words and the captured context after them, which a page folds away."""
+    start, searched = 0, len(parts.text)
+    for part in parts.feedback:
+        if part.context and (found := content.find(part.context, searched)) >= 0:
+            yield content[start:found], part.context
+            start = searched = found + len(part.context)
+    yield content[start:], ""
 
 
 def with_paths(content: str, attachments: Sequence[Attachment]) -> str:

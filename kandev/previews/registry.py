@@ -86,17 +86,17 @@ def close_preview(task_id: str, preview_id: str) -> None:
         bump(task_id, Topic.PREVIEWS)
 
 
-def public(preview: Preview, host: str) -> dict[str, object]:
-    """`url` is on the host name by which the caller reached Kandev, so that the login goes along."""
+def public(preview: Preview, root_url: str) -> dict[str, object]:
+    """`url` has the scheme and host name by which the caller reached Kandev, so that the login goes along."""
     about = {name: getattr(preview, name) for name in ("id", "kind", "label", "address", "opened_at")}
-    return about | {"url": _url(preview, host)}
+    return about | {"url": _url(preview, root_url)}
 
 
-def _url(preview: Preview, host: str) -> str | None:
+def _url(preview: Preview, root_url: str) -> str | None:
     if preview.kind == Kind.REMOTE:
         return preview.target + preview.route
     # Just after a start, the runtime may not have come to it yet.
     with suppress(KandevError):
         bindings().bind(preview.site)
     port = bindings().port(preview.site)
-    return f"http://{host_name(host)}:{port}{preview.route}" if port else None
+    return f"{host_name(root_url.rstrip('/'))}:{port}{preview.route}" if port else None

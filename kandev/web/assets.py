@@ -1,9 +1,15 @@
 """Static files, under an address that changes with them, so that browsers keep them for good."""
 
-from functools import cache
+import gzip
+import mimetypes
+import posixpath
+import re
+from collections.abc import Callable
+from functools import cache, partial
 from typing import Any
 
-from flask import Flask, Response, send_from_directory
+import brotli
+from flask import Flask, Response, abort, request
 
 from kandev import __version__
 from kandev.core.schemas import fingerprint
@@ -11,11 +17,19 @@ from kandev.core.settings import ROOT
 
 FOLDER = ROOT / "static"
 STYLESHEET = "app.css"
+# Browsers offer Brotli only to localhost and over HTTPS.
+_PACKERS: dict[str, Callable[[bytes], bytes]] = {
+    "br": partial(brotli.compress, quality=10),
+    "gzip": gzip.compress,
+    "identity": bytes,
+}
+_IMPORT = re.compile(r'^import (?:[^;"]*? from )?"(\.[^"]+)";', re.MULTILINE)
 
 
 def install(app: Flask) -> None:
     app.add_url_rule("/static/<stamp>/<path:filename>", "static", _send)
     app.url_defaults(_add_stamp)
+    app.add_template_global(modules_of)
 
 
 def _add_stamp(endpoint: str, values: dict[str, Any]) -> None:
@@ -25,18 +39,40 @@ def _add_stamp(endpoint: str, values: dict[str, Any]) -> None:
 
 @cache
 def _stamp() -> str:
-    return fingerprint([__version__, max(file.stat().st_mtime_ns for file in FOLDER.rglob("*"))])[:8]
+    return fingerprint([__version__, _modified()])[:8]
+
+
+@cache
+def _modified() -> dict[str, int]:
+    return {str(file.relative_to(FOLDER)): file.stat().st_mtime_ns for file in FOLDER.rglob("*.*")}
+
+
+@cache
+def modules_of(entry: str) -> list[str]:
+    """All that a script imports, for the page to preload; a browser would find them a level at a time."""
+    modules = [entry]
+    for module in modules:
+        for relative in _IMPORT.findall((FOLDER / module).read_text(encoding="utf-8")):
+            imported = posixpath.normpath(posixpath.join(posixpath.dirname(module), relative))
+            if imported not in modules:
+                modules.append(imported)
+    return modules[1:]
 
 
 def _send(stamp: str, filename: str) -> Response:
-    if filename == STYLESHEET:
-        # One request; cascade layers make the order of the files irrelevant, once the tokens name them.
-        files = sorted(FOLDER.glob("css/*.css"), key=lambda file: (file.name != "tokens.css", file.name))
-        response = Response(b"".join(file.read_bytes() for file in files), mimetype="text/css")
-    else:
-        response = send_from_directory(FOLDER, filename, conditional=False, etag=False)
-        # Whole, because a stream cannot be gzipped, and plain HTTP gets no other compression.
-        response.make_sequence()
-        response.direct_passthrough = False
-    response.headers["Cache-Control"] = "max-age=31536000, immutable" if stamp == _stamp() else "no-cache"
-    return response
+    if filename != STYLESHEET and filename not in _modified():
+        abort(404)
+    encoding = request.accept_encodings.best_match(_PACKERS, "identity")
+    headers = {
+        "Cache-Control": "max-age=31536000, immutable" if stamp == _stamp() else "no-cache",
+        "Content-Encoding": encoding,
+    }
+    return Response(_packed(filename, encoding), headers=headers, mimetype=mimetypes.guess_type(filename)[0])
+
+
+@cache
+def _packed(filename: str, encoding: str) -> bytes:
+    # One stylesheet, one request. The tokens come first, because they put the cascade layers in order.
+    styles = sorted(FOLDER.glob("css/*.css"), key=lambda file: (file.name != "tokens.css", file.name))
+    files = styles if filename == STYLESHEET else [FOLDER / filename]
+    return _PACKERS[encoding](b"".join(file.read_bytes() for file in files))

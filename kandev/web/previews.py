@@ -14,7 +14,7 @@ blueprint.add_app_template_global(dev_server_of)
 def first_preview(task_id: str) -> dict[str, object] | None:
     """The one that the address names, or else the most recent."""
     previews = sorted(registry.previews_of(task_id), key=lambda one: one.id != request.args.get("preview"))
-    return registry.public(previews[0], request.host) if previews else None
+    return registry.public(previews[0], request.host_url) if previews else None
 
 
 @blueprint.get("/offers")

@@ -1,14 +1,17 @@
 """What templates may call."""
 
+import re
 from functools import cache
+from pathlib import Path
 
 from flask import Flask, url_for
+from jinja2 import FileSystemBytecodeCache
 from markupsafe import Markup
 
 from kandev import rendering
 from kandev.conversations import queue, shapes
 from kandev.core.schemas import readable_size
-from kandev.delivery.prompt import with_paths
+from kandev.delivery.prompt import around_contexts, with_paths
 from kandev.feedback.markers import by_page
 from kandev.handoff.connecting import connection_lines
 from kandev.tasks import Step
@@ -16,23 +19,33 @@ from kandev.tasks import Step
 
 def install(app: Flask) -> None:
     environment = app.jinja_env
+    # Compiling the workbench's templates takes longer than the rest of its first load.
+    compiled = app.config["KANDEV"].home / "cache"
+    compiled.mkdir(exist_ok=True)
+    environment.bytecode_cache = FileSystemBytecodeCache(str(compiled))
     environment.trim_blocks = environment.lstrip_blocks = True
     environment.policies["json.dumps_kwargs"] = {}
     environment.filters |= {
         "markdown": rendering.markdown,
         "highlight": rendering.highlight,
         "size": readable_size,
+        "tilde": _with_tilde,
     }
     environment.globals |= {
         "icon": icon,
         "shapes": shapes,
         "diff_lines": rendering.diff_lines,
         "can_resend": queue.can_resend,
+        "around_contexts": around_contexts,
         "with_paths": with_paths,
         "by_page": by_page,
         "connection_lines": connection_lines,
         "Step": Step,
     }
+
+
+def _with_tilde(path: str) -> str:
+    return re.sub(rf"\A{re.escape(str(Path.home()))}(?=/|\Z)", "~", path)
 
 
 @cache

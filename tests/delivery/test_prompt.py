@@ -145,9 +145,11 @@ def compose(text, typed="Hello"):
 
 @given(hostile)
 def test_no_captured_text_changes_the_shape_or_becomes_system_markup(text):
-    content, _parts = compose(text)
+    content, parts = compose(text)
     assert outline(content) == outline(compose("plain")[0])
     assert len(re.findall(r"(?m)^#", "\n".join(content.splitlines()))) == 5
+    pairs = list(prompt.around_contexts(content, parts))
+    assert ("".join(words + captured for words, captured in pairs), len(pairs)) == (content, 3)
     assert not re.search(r"(?i)<\s*/?\s*kandev-system|\x1b", content)
 
 

@@ -1,7 +1,6 @@
 import shutil
 
-from kandev.review import checkpoints, differences, listing, survey
-from kandev.tasks import get_task
+from kandev.review import differences, listing, survey
 from tests.review import folders
 from tests.review.folders import HandOff, changes, repository, write
 from tests.support.client import eventually, ok, refusal
@@ -70,11 +69,9 @@ def test_a_folder_inside_kandevs_home_is_read_like_any_other(kandev, home):
     assert changes(task) == {"new": "added"}
 
 
-def test_the_baseline_is_taken_in_the_background_and_forgotten_with_the_task(app, task, workspace, home):
-    with app.app_context():
-        checkpoints.begin_task(get_task(task.id))
-        eventually((home / "checkpoints" / task.id / "baseline").exists)
-        write(workspace, {"new": "1"})
-        assert changes(task) == {"new": "added"}
-        checkpoints.forget_task(task.id)
+def test_the_baseline_is_taken_in_the_background_and_forgotten_with_the_task(task, workspace, home):
+    eventually((home / "checkpoints" / task.id / "baseline").exists)
+    write(workspace, {"new": "1"})
+    assert changes(task) == {"new": "added"}
+    ok(task.request("DELETE"))
     assert list((home / "checkpoints").iterdir()) == []

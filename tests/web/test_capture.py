@@ -66,8 +66,10 @@ def test_escape_and_cancel_discard_a_draft(task, mark):
     for discard in (lambda: mark.page.keyboard.press("Escape"), button(mark.draft, "Cancel").click):
         mark.element("#title")
         mark.comment.fill("Never mind")
+        expect(mark.markers).to_have_text(["1"])
         discard()
         expect(mark.draft).to_be_hidden()
+        expect(mark.markers).to_have_count(0)
         expect(button(mark.page, "unsaved comment")).to_be_hidden()
         expect(button(mark.page, "Annotate")).to_be_focused()
     assert task.pending()["items"] == []

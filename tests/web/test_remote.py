@@ -1,6 +1,9 @@
-"""Kandev from another device: by a name that is not localhost, over plain HTTP."""
+"""Kandev from another device, by a name that is not localhost."""
 
+import os
+import shutil
 import socket
+import subprocess
 from types import SimpleNamespace
 
 import psutil
@@ -8,7 +11,8 @@ import pytest
 from playwright.sync_api import expect
 
 from kandev.network import origins_for_other_devices
-from tests.support.client import TOKEN, ok
+from tests.support.apps import free_port
+from tests.support.client import TOKEN, eventually, ok
 from tests.support.marking import Marking
 from tests.support.pages import PHONE, button, composer, send, wait_until_live
 
@@ -94,3 +98,39 @@ def test_a_phone_logs_in_by_a_link_that_works_once_and_does_the_whole_loop(
     button(phone, "Publish to GitHub Gist").tap()
     expect(button(phone.get_by_role("dialog"), "Revoke")).to_be_visible()
     assert "From the sofa" in github.files()["share.html"]
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(not shutil.which("caddy"), reason="needs Caddy, the documented HTTPS proxy")
+def test_behind_an_https_proxy_a_preview_is_captured_and_hot_reloaded(
+    serve, environment, vite_react, workspace, launch_browser, tmp_path
+):
+    outside, preview_port = "127.0.0.2", free_port()
+    environment["KANDEV_PREVIEW_PORTS"] = f"{preview_port}-{preview_port}"
+    server = serve()
+    task = server.new_task()
+    ok(task.request("POST", "/previews", {"url": vite_react}))
+    options = "{\nadmin off\nlocal_certs\nskip_install_trust\nauto_https disable_redirects\n}"
+    ports = (server.port, preview_port)
+    sites = [f"{NAME}:{port} {{\nbind {outside}\nreverse_proxy 127.0.0.1:{port}\n}}" for port in ports]
+    (tmp_path / "Caddyfile").write_text("\n".join([options, *sites]))
+    caddy = subprocess.Popen(["caddy", "run"], cwd=tmp_path, env=os.environ | {"HOME": str(tmp_path)})
+    browser = launch_browser(
+        args=[f"--host-resolver-rules=MAP {NAME} {outside}", "--ignore-certificate-errors"]
+    )
+    try:
+        eventually(lambda: list(tmp_path.rglob(f"{NAME}.json")))
+        page = browser.new_page()
+        page.goto(f"https://{NAME}:{server.port}/tasks/{task.id}?token={TOKEN}")
+        wait_until_live(page)
+        mark = Marking(page)
+        expect(mark.app.locator("#title")).to_be_visible()
+        mark.element("#title")
+        mark.add("Over HTTPS")
+        source = workspace / "src/App.jsx"
+        source.write_text(source.read_text().replace("Welcom to", "Welcome to"))
+        expect(mark.app.locator("#title")).to_contain_text("Welcome to")
+    finally:
+        browser.close()
+        caddy.kill()
+        caddy.wait()

@@ -17,12 +17,16 @@ class PageVisit:
     bears_token: bool = False
 
     @property
+    def scheme(self) -> str:
+        return "https" if self.request.headers.get("X-Forwarded-Proto") == "https" else "http"
+
+    @property
     def origin(self) -> str:
-        return f"http://{self.request.host}"
+        return f"{self.scheme}://{self.request.host}"
 
     @property
     def parent_origin(self) -> str:
-        return f"http://{host_name(self.request.host)}:{self.server_port}"
+        return f"{self.scheme}://{host_name(self.request.host)}:{self.server_port}"
 
     @property
     def navigates(self) -> bool:
@@ -33,7 +37,7 @@ class PageVisit:
     def own_headers(self) -> CIMultiDict[str]:
         """What every answer carries, whoever wrote it."""
         # A policy has no way to name an IPv6 address.
-        parent = f"http://*:{self.server_port}" if "[" in self.request.host else self.parent_origin
+        parent = f"{self.scheme}://*:{self.server_port}" if "[" in self.request.host else self.parent_origin
         headers = CIMultiDict({"Content-Security-Policy": f"frame-ancestors 'self' {parent}"})
         if self.port.inherited:
             headers.extend(self._clearing())

@@ -1,10 +1,13 @@
 // Projects the pending items of the page on show, and links each marker with its row.
 import { request } from "../api.js";
 import { find, on } from "../dom.js";
+import { draftInForm } from "../drafts/form.js";
 import { showPane } from "../panes.js";
 import { preview } from "../preview.js";
 import { close, open } from "../surfaces.js";
 import { onPush, taskId } from "../task.js";
+
+/** @import { Anchor } from "../../bridge/envelopes.js" */
 
 const panel = find("#feedback-panel", HTMLDialogElement);
 const rowOf = (/** @type {string} */ id) => document.getElementById(`preview_feedback-${id}`);
@@ -12,8 +15,8 @@ const revision = () => document.getElementById("preview_feedback_refs")?.dataset
 
 /** @type {string | undefined} */
 let projectedRevision;
-/** @type {string[]} */
-let projected = [];
+/** @type {Anchor[]} */
+let anchors = [];
 let latestRequest = 0;
 /** The item to scroll to once its page has loaded. @type {string | null} */
 let wanted = null;
@@ -30,9 +33,19 @@ async function project() {
   if (mine !== latestRequest) return;
   // The next push, such as that of a reconnect, tries again.
   if (!answer) projectedRevision = undefined;
-  const anchors = answer?.anchors ?? [];
-  projected = anchors.map((/** @type {{id: string}} */ { id }) => id);
-  frame.project(anchors);
+  anchors = answer?.anchors ?? [];
+  draw();
+}
+
+/** What is being commented on is marked too, with the number that it will get. */
+function draw() {
+  const draft = draftInForm();
+  const { source_label, page_route } = draft?.fields ?? {};
+  const here = draft && source_label === preview.source?.source_label && page_route === preview.page?.route;
+  const number = panel.querySelectorAll("[data-reveal]").length + 1;
+  const unsaved =
+    here && !rowOf(draft.id) ? [/** @type {Anchor} */ ({ ...draft.fields, id: draft.id, number })] : [];
+  preview.frame?.project([...anchors, ...unsaved]);
 }
 
 /** @param {{placed: string[], missing: string[]}} markers */
@@ -46,12 +59,12 @@ function showPlacement({ placed, missing }) {
 
 /** @param {{id: string}} marker */
 function showRow({ id }) {
-  open(panel, find("#annotate"));
+  if (rowOf(id)) open(panel, find("#annotate"));
   rowOf(id)?.focus();
 }
 
 function followFrame() {
-  projected = [];
+  anchors = [];
   showPlacement({ placed: [], missing: [] });
   preview.frame?.addEventListener("markers", (event) =>
     showPlacement(/** @type {CustomEvent} */ (event).detail),
@@ -62,12 +75,13 @@ function followFrame() {
 followFrame();
 preview.addEventListener("frame", followFrame);
 preview.addEventListener("page", project);
+for (const type of ["close", "toggle"]) find("#draft").addEventListener(type, draw);
 onPush(() => revision() !== projectedRevision && project());
 
 on("click", "[data-reveal]", ({ dataset: { reveal = "", source = "", route = "" } }) => {
   close(panel);
   showPane("preview");
-  if (projected.includes(reveal)) return preview.frame?.reveal(reveal);
+  if (anchors.some(({ id }) => id === reveal)) return preview.frame?.reveal(reveal);
   wanted = reveal;
   preview.show(source, route);
 });

@@ -36,6 +36,8 @@ export function startDraft(topic, fields, { invoker, beside, image }) {
   store(draft);
 }
 
+export const draftInForm = () => (isOpen(dialog) ? drafts.at(-1) : undefined);
+
 /** @param {HTMLElement} invoker @param {DOMRect} [beside] */
 function show(invoker, beside) {
   const draft = drafts.at(-1);

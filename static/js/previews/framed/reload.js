@@ -14,7 +14,7 @@
   }).observe({ type: "resource", buffered: true });
 
   function connect() {
-    const opened = new WebSocket(`ws://${location.host}/__kandev/changes`);
+    const opened = new WebSocket(`${location.origin.replace("http", "ws")}/__kandev/changes`);
     opened.onopen = report;
     opened.onmessage = () => location.reload();
     opened.onclose = () => setTimeout(() => (socket = connect()), 1000);
