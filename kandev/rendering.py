@@ -1,51 +1,59 @@
 """Markdown, code and diffs as HTML, in which every character of the input stays text."""
 
-from collections.abc import Sequence
+import html
+import re
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING, Any
 
+import comrak
 from markupsafe import Markup, escape
 
 if TYPE_CHECKING:
-    from markdown_it import MarkdownIt
-    from markdown_it.token import Token
     from pygments.lexer import Lexer
 
 # Highlighting is slow, and in some lexers not linear.
 MAX_HIGHLIGHTED_CHARS = 20_000
+# The parser fills up short rows, so a small text can ask for millions of cells.
+MAX_TABLE_CELLS = 20_000
 _LINE_CLASSES = {"+": "added", "-": "removed", "@": "hunk"}
+# Markdown that must stay text: HTML, an image (a request to someone else's server) and a reference
+# definition, which would vanish. A noncharacter inside its marker keeps the parser from seeing it.
+_UNWANTED = re.compile(r"<(?<!\]\(<)(?=[A-Za-z/!?])(?!https?://)|!(?=\[)|\](?<!::1\])(?=:)")
+_WEDGE = "\ufdd0"
+_CODE = re.compile(r'(<pre><code class="language-([^"]*)">)([^<]*)')
+_CODE_PLACE = re.compile(r'<pre data-sourcepos="(\d+):\d+-(\d+):')
+_ALIGNED_CELL = re.compile(r"(<t[hd] )align=")
 
 
-def markdown(text: str) -> Markup:
-    return Markup(_parser().render(text))
+def markdown(text: str, *, highlighted: bool = True) -> Markup:
+    rendered = _parsed(text).replace('<a href="', '<a target="_blank" rel="noreferrer" href="')
+    if "<table>" in rendered:
+        rendered = _ALIGNED_CELL.sub(r"\1data-align=", rendered)
+    return Markup(_CODE.sub(_highlight_block, rendered) if highlighted else rendered)
 
 
-@cache
-def _parser() -> "MarkdownIt":
-    from markdown_it import MarkdownIt
-
-    # An image would be a request to someone else's server, and a reference definition would vanish.
-    parser = MarkdownIt("js-default", {"breaks": True, "highlight": _render_code}).disable(
-        ["image", "reference"]
-    )
-    for rule in ("link_open", "th_open", "td_open"):
-        parser.add_render_rule(rule, _render_opening_tag)
-    return parser
+def code_lines(text: str) -> set[int]:
+    """The numbers, from 1, of the lines of Markdown that stand in code blocks."""
+    places = _CODE_PLACE.findall(_parsed(text, with_places=True))
+    return {number for first, last in places for number in range(int(first), int(last) + 1)}
 
 
-def _render_code(code: str, language: str, _attributes: str) -> str:
-    # Markup would escape the tags that the parser adds around it.
-    return str(highlight(code, language))
+def _parsed(text: str, *, with_places: bool = False) -> str:
+    extensions, options = comrak.ExtensionOptions(), comrak.RenderOptions()
+    extensions.table = "|" in text and _most_cells(text) <= MAX_TABLE_CELLS
+    extensions.strikethrough = "~~" in text
+    options.escape, options.hardbreaks, options.sourcepos = True, True, with_places
+    wedged = _UNWANTED.sub(lambda marker: marker[0] + _WEDGE, text)
+    return comrak.render_markdown(wedged, extensions, None, options).replace(_WEDGE, "")
 
 
-def _render_opening_tag(renderer: Any, tokens: Sequence["Token"], index: int, options: Any, env: Any) -> Any:
-    token = tokens[index]
-    if token.tag == "a":
-        token.attrs |= {"target": "_blank", "rel": "noreferrer"}
-    # The pages' policy forbids style attributes.
-    if style := token.attrs.pop("style", None):
-        token.attrs["data-align"] = str(style).removeprefix("text-align:")
-    return renderer.renderToken(tokens, index, options, env)
+def _most_cells(text: str) -> int:
+    lines = text.splitlines()
+    return len(lines) * max(line.count("|") for line in lines)
+
+
+def _highlight_block(block: re.Match[str]) -> str:
+    return f"{block[1]}{highlight(html.unescape(block[3]), html.unescape(block[2]))}"
 
 
 def highlight(code: str, language: str) -> Markup:
@@ -80,14 +88,14 @@ def _formatter() -> Any:
     return HtmlFormatter(nowrap=True, classprefix="t-")
 
 
-def diff_lines(unified_diff: str, path: str) -> list[tuple[str, Markup]]:
+def diff_lines(unified_diff: str, path: str, *, highlighted: bool = True) -> list[tuple[str, Markup]]:
     """Each line's class and its highlighted code, without the file header and the signs."""
     lines = unified_diff.splitlines()
     if len(lines) > 1 and lines[0].startswith("--- ") and lines[1].startswith("+++ "):
         del lines[:2]
     code = "".join(f"{line[1:] if line[:1] in '+- ' else ''}\n" for line in lines)
-    marked = highlight(code, path.rpartition(".")[2]).split("\n")
+    marked = highlight(code, path.rpartition(".")[2] if highlighted else "").split("\n")
     return [
-        (_LINE_CLASSES.get(line[:1], "kept"), Markup(html) if line[:1] in "+- " else escape(line))
-        for line, html in zip(lines, marked, strict=False)
+        (_LINE_CLASSES.get(line[:1], "kept"), own if line[:1] in "+- " else escape(line))
+        for line, own in zip(lines, marked, strict=False)
     ]

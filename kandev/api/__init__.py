@@ -6,6 +6,7 @@ from kandev.api import (
     agents,
     attachments,
     comments,
+    imports,
     messages,
     plans,
     previews,
@@ -16,5 +17,17 @@ from kandev.api import (
 )
 
 blueprint = Blueprint("api", __name__, url_prefix="/api/v1")
-for feature in (agents, attachments, comments, messages, plans, previews, review, sessions, shares, tasks):
+for feature in (
+    agents,
+    attachments,
+    comments,
+    imports,
+    messages,
+    plans,
+    previews,
+    review,
+    sessions,
+    shares,
+    tasks,
+):
     blueprint.register_blueprint(feature.blueprint)

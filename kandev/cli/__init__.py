@@ -3,7 +3,7 @@
 import click
 
 from kandev import __version__
-from kandev.cli import feedback, inbox, serve, share, upkeep
+from kandev.cli import feedback, imports, inbox, serve, share, upkeep
 
 
 @click.group(invoke_without_command=True)
@@ -22,6 +22,7 @@ for command in (
     serve.serve,
     serve.demo,
     feedback.feedback,
+    imports.import_transcript,
     inbox.inbox,
     inbox.mcp,
     share.share,

@@ -1,12 +1,18 @@
-from collections.abc import Callable
+import gc
+import re
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from kandev.cli.running import echo_json, harmless, json_option, opened_app
+from kandev.cli.imports import chosen_transcript, is_long_work
+from kandev.cli.running import echo_json, harmless, json_option, opened_app, plain_errors
 
 if TYPE_CHECKING:
+    from kandev.shares.building import Report
+    from kandev.shares.inputs import Choices
     from kandev.shares.kept import Preview
 
 _PLACES_LISTED = 8
@@ -19,6 +25,8 @@ def share() -> None:
 
 def choice_options(command: Callable[..., None]) -> Callable[..., None]:
     for option in (
+        click.option("--last", metavar="N", type=click.IntRange(1), help="End with message #N."),
+        click.option("--first", metavar="N", type=click.IntRange(1), help="Start with message #N."),
         click.option("--short-output", is_flag=True, help="Keep only the start of each tool's output."),
         click.option(
             "--include", metavar="KEY", multiple=True, help="Put in a capture that the summary lists."
@@ -31,56 +39,119 @@ def choice_options(command: Callable[..., None]) -> Callable[..., None]:
 
 
 @share.command()
-@click.argument("source")
+@click.argument("source", required=False)
 @click.option("--out", required=True, metavar="DIR", type=click.Path(file_okay=False, path_type=Path))
 @choice_options
-def export(source: str, out: Path, **choices: Any) -> None:
-    """Write snapshot.json, share.html and README.md of the session SOURCE."""
-    from kandev.shares import files
+def export(source: str | None, out: Path, **options: Any) -> None:
+    """Write snapshot.json, share.html and README.md of SOURCE, a session id or a transcript file.
 
-    with opened_app():
-        _task_id, preview = _previewed(source, choices)
-        written = files.write(files.render(bytes(preview.document)), out)
+    Without SOURCE, choose among this machine's recent conversations.
+    """
+    with plain_errors(), _without_collection():
+        from kandev.shares import files
+
+        choices = _choices(options)
+        if source and _is_session_id(source):
+            with opened_app():
+                document = bytes(_previewed(source, choices)[1].document)
+        else:
+            document = _built_from_file(source, choices)
+        _progress(source, "Writing the page…")
+        written = files.write(files.render(document), out)
     for path in written:
         click.echo(path)
 
 
 @share.command()
-@click.argument("source")
+@click.argument("source", required=False)
 @click.option("--yes", is_flag=True, help="Do not ask first.")
 @choice_options
-def publish(source: str, yes: bool, **choices: Any) -> None:
-    """Publish the session SOURCE as a secret gist, and print its link."""
-    from kandev.shares import credentials, publishing
+def publish(source: str | None, yes: bool, **options: Any) -> None:
+    """Publish SOURCE, a session id or a transcript file, as a secret gist, and print its link.
+
+    Without SOURCE, choose among this machine's recent conversations. A transcript is imported first.
+    """
+    from kandev.shares import credentials, files, publishing
 
     with opened_app():
         token = credentials.require().token
-        task_id, preview = _previewed(source, choices)
+        session_id = source if source and _is_session_id(source) else _imported(source)
+        _progress(source, "Redacting…")
+        task_id, preview = _previewed(session_id, _choices(options))
+        publishing.require_within_limit(files.SNAPSHOT, len(preview.document))
         if not yes:
             _ask(token)
-        published = publishing.publish(task_id, source, publishing.NewShare(preview.digest))
+        published = publishing.publish(task_id, session_id, publishing.NewShare(preview.digest))
     click.echo(published.url)
     click.echo(f"To take it back: kandev share revoke {published.id}", err=True)
 
 
-def _previewed(session_id: str, choices: dict[str, Any]) -> tuple[str, "Preview"]:
+@contextmanager
+def _without_collection() -> Iterator[None]:
+    """An export makes many objects and next to no cycles, so looking for those only costs time."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.enable()
+
+
+def _choices(options: dict[str, Any]) -> "Choices":
     from msgspec.json import encode
 
     from kandev.core.schemas import decode
-    from kandev.shares import previewing, summary
     from kandev.shares.inputs import Choices
 
+    return decode(encode(options), Choices)
+
+
+def _is_session_id(source: str) -> bool:
+    return bool(re.fullmatch(r"[\w-]{1,128}", source)) and not Path(source).exists()
+
+
+def _imported(file: str | None) -> str:
+    from kandev.transcripts import importing
+
+    return importing.store(chosen_transcript(file), local=True).session_id
+
+
+def _built_from_file(file: str | None, choices: "Choices") -> bytes:
+    from msgspec.json import encode
+
+    from kandev.shares.building import build
+    from kandev.shares.surroundings import survey
+
+    transcript = chosen_transcript(file)
+    _progress(file, f"Redacting {len(transcript.entries)} messages…")
+    snapshot, report = build(transcript.conversation(), survey(transcript.origin(local=True)), choices)
+    _summarise(report, choices)
+    return encode(snapshot)
+
+
+def _progress(source: str | None, step: str) -> None:
+    if source and is_long_work(source):
+        click.echo(step, err=True)
+
+
+def _previewed(session_id: str, choices: "Choices") -> tuple[str, "Preview"]:
+    from kandev.shares import previewing
+
     session = previewing.shareable_session(previewing.task_of(session_id), session_id)
-    preview = previewing.preview(session, decode(encode(choices), Choices))
-    report = preview.report
+    preview = previewing.preview(session, choices)
+    _summarise(preview.report, choices)
+    return session.task_id, preview
+
+
+def _summarise(report: "Report", choices: "Choices") -> None:
+    from kandev.shares import summary
+
     click.echo(f"Messages: {len(report.lines)}. Redactions: {len(report.removals)}.", err=True)
     for group in summary.groups(report):
         listed = summary.places(group.removals, _PLACES_LISTED)
         click.echo(f"  {group.name}: {len(group.removals)} ({listed})", err=True)
     for capture in report.captures:
-        state = "Included" if capture.key in preview.choices.include else f"Only with --include {capture.key}"
+        state = "Included" if capture.key in choices.include else f"Only with --include {capture.key}"
         click.echo(f"{state}: {summary.capture_name(capture)} (#{capture.line})", err=True)
-    return session.task_id, preview
 
 
 def _ask(token: str) -> None:

@@ -8,12 +8,14 @@ from flask_babel import gettext as _
 from sqlalchemy.orm import selectinload
 
 from kandev.conversations.models import Kind, Message, Role, Session
+from kandev.conversations.sessions import require_writable
 from kandev.core.changes import Topic, bump
 from kandev.core.database import db, now
 from kandev.core.errors import NotFound
 
 
 def append(session: Session, *messages: Message) -> None:
+    require_writable(session)
     for message in messages:
         session.last_position += 1
         message.session_id, message.position, message.created_at = session.id, session.last_position, now()

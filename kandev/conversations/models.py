@@ -71,6 +71,9 @@ class Session(Model):
     last_position: Mapped[int] = mapped_column(default=0)
     created_at: Mapped[datetime] = mapped_column(default=now)
     completed_at: Mapped[datetime | None]
+    # Set for an imported session: what recognises its transcript again, and its `shapes.Origin`.
+    import_key: Mapped[str | None] = mapped_column(index=True, unique=True)
+    origin: Mapped[dict[str, Any] | None]
 
     @property
     def chosen(self) -> dict[str, OptionValue | None]:

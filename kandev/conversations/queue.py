@@ -6,7 +6,7 @@ from flask_babel import gettext as _
 
 from kandev.conversations import messages
 from kandev.conversations.models import HANDOFF, IN_TURN, WARMING_UP, Delivery, Message, Session, State
-from kandev.conversations.sessions import changing_session, set_state
+from kandev.conversations.sessions import changing_session, require_writable, set_state
 from kandev.core.changes import Topic, bump
 from kandev.core.database import db, now
 from kandev.core.errors import Conflict
@@ -37,6 +37,7 @@ def public(session: Session) -> dict[str, object]:
 
 def route(session: Session, message: Message) -> None:
     """Puts a message next in line for the agent, or in the queue when the session is busy."""
+    require_writable(session)
     if not _is_busy(session):
         _hand_over(session, message)
         return

@@ -9,13 +9,15 @@ from flask_babel import gettext as _
 from kandev.conversations.models import HANDOFF, Session, State
 from kandev.core.changes import Topic, bump
 from kandev.core.database import db, now
-from kandev.core.errors import NotFound
+from kandev.core.errors import Conflict, NotFound
 from kandev.tasks import changing
 
 
 def create_session(task_id: str, agent: str) -> Session:
     session = Session(task_id=task_id, agent=agent)
     with changing(task_id):
+        for other in sessions_of(task_id):
+            require_writable(other)
         set_state(session, State.IDLE if agent == HANDOFF else State.CREATED)
         db.session.add(session)
     return session
@@ -39,7 +41,15 @@ def changing_session(task_id: str, session_id: str) -> Iterator[Session]:
         yield get_session(task_id, session_id)
 
 
+def require_writable(session: Session) -> None:
+    if session.import_key:
+        raise Conflict(_("This conversation is imported, so it is read-only. Start a new task to go on."))
+
+
 def set_state(session: Session, state: State) -> None:
+    if session.import_key and state == State.COMPLETED:
+        return
+    require_writable(session)
     session.state, session.activity = state, None
     session.completed_at = now() if state == State.COMPLETED else None
     bump(session.task_id, Topic.SESSIONS)

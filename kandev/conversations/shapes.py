@@ -90,3 +90,12 @@ class Sent(Shape):
     text: str = ""
     feedback: list[SentFeedback] = []
     client_message_id: str = ""
+
+
+class Origin(Shape):
+    """Where an imported conversation says that it took place."""
+
+    folder: str = ""
+    home: str = ""
+    # Whether the user chose its file on this machine. Only then are the folder's `.env` files read.
+    local: bool = False

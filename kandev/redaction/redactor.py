@@ -1,6 +1,7 @@
 """Runs every rule over a batch of strings."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 from pathlib import Path
 
 from kandev.redaction import rules, scanner
@@ -10,6 +11,8 @@ from kandev.redaction.paths import find_paths
 from kandev.redaction.rules.assignments import find_under_key
 from kandev.redaction.spans import Redacted, Span, replace
 from kandev.redaction.values import is_distinctive
+
+BATCH_CHARS = 4_000_000
 
 
 class Redactor:
@@ -44,13 +47,31 @@ class Redactor:
         `keys`, as long as `texts`, gives the JSON key that each text stands under, or None: "hunter2" is a
         secret under "password" and nowhere else.
         """
-        batch = Batch(texts)
-        secrets = [
+        parts = list(_parts(texts))
+        # Only one batch is kept at a time: its views take up to ten bytes a character.
+        batch_of = lru_cache(1)(lambda start, end: Batch(texts[start:end]))
+        secrets: dict[int, list[Span]] = {}
+        repeatable: dict[str, str] = {}
+        for start, end in parts:
+            batch = batch_of(start, end)
+            secrets[start] = self._secrets(batch, texts[start:end], keys and keys[start:end])
+            repeatable |= dict.fromkeys(_worth_following(batch, secrets[start]), "repeated-secret")
+        return [
+            result
+            for start, end in parts
+            for result in self._replaced(batch_of(start, end), texts[start:end], secrets[start], repeatable)
+        ]
+
+    def _secrets(self, batch: Batch, texts: Sequence[str], keys: Sequence[str | None] | None) -> list[Span]:
+        return [
             *rules.find(batch),
             *_find_under_keys(batch, texts, keys),
             *scanner.find(batch, self._cache_dir),
         ]
-        repeatable = dict.fromkeys(_worth_following(batch, secrets), "repeated-secret")
+
+    def _replaced(
+        self, batch: Batch, texts: Sequence[str], secrets: list[Span], repeatable: dict[str, str]
+    ) -> list[Redacted]:
         spans = batch.spans_by_string(
             [
                 *secrets,
@@ -63,6 +84,15 @@ class Redactor:
             replace(text, spans[index]) if index in spans else Redacted(text)
             for index, text in enumerate(texts)
         ]
+
+
+def _parts(texts: Sequence[str]) -> Iterator[tuple[int, int]]:
+    start = size = 0
+    for end, text in enumerate(texts, 1):
+        size += len(text)
+        if size >= BATCH_CHARS or end == len(texts):
+            yield start, end
+            start, size = end, 0
 
 
 def _find_under_keys(batch: Batch, texts: Sequence[str], keys: Sequence[str | None] | None) -> Iterator[Span]:

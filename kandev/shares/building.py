@@ -7,9 +7,11 @@ from pathlib import Path
 
 import msgspec
 import platformdirs
+from flask_babel import gettext as _
 from msgspec.structs import replace
 
 from kandev import __version__
+from kandev.core.errors import Invalid
 from kandev.redaction import Redacted, Redactor
 from kandev.shares import strings
 from kandev.shares.drafts import Capture, Draft, draft
@@ -61,9 +63,11 @@ def build(
     parts: list[Part] = [(HEADING, partial(strings.change_facts, task, session))]
     parts += [(each.number, partial(strings.change_message, each.message)) for each in drafts]
     removals = _redact(parts, _redactor(drafts, surroundings, choices))
-    chosen = [each for each in drafts if each.number not in choices.omit]
+    chosen = [each for each in drafts if choices.keeps(each.number)]
+    if choices.first or choices.last:
+        task.title = _with_range(task.title, chosen, drafts)
     messages = [_finished(each.message, choices) for each in chosen if each.message.blocks]
-    report = _report(drafts, chosen, removals)
+    report = _report(drafts, chosen, removals, choices)
     rules = Redaction(sorted({removal.rule for removal in report.removals}))
     return Snapshot(VERSION, __version__, datetime.now(UTC), task, session, messages, rules), report
 
@@ -110,6 +114,15 @@ def _removals(line: int, result: Redacted) -> Iterator[Removal]:
         yield Removal(finding.rule, line, (before + after).strip())
 
 
+def _with_range(title: str, chosen: Sequence[Draft], drafts: Sequence[Draft]) -> str:
+    """Readers must be able to tell a part from the whole."""
+    total = drafts[-1].number if drafts else 0
+    if not chosen:
+        raise Invalid(_("That range holds no message. Choose numbers from 1 to %(total)d.", total=total))
+    numbers = {"first": chosen[0].number, "last": chosen[-1].number, "total": total}
+    return str(_("%(title)s (messages %(first)d–%(last)d of %(total)d)", title=title, **numbers))
+
+
 def _finished(redacted: Message, choices: Choices) -> Message:
     """Output is cut after redaction, because the rules would not recognise half a secret."""
     limit = SHORT_OUTPUT_CHARS if choices.short_output else MAX_OUTPUT_CHARS
@@ -128,12 +141,14 @@ def _feedback_text(feedback: Feedback) -> str:
     )
 
 
-def _report(drafts: Sequence[Draft], chosen: Sequence[Draft], removals: list[Removal]) -> Report:
+def _report(
+    drafts: Sequence[Draft], chosen: Sequence[Draft], removals: list[Removal], choices: Choices
+) -> Report:
     kept = {HEADING, *(each.number for each in chosen)}
     structural = [Removal(rule, each.number) for each in chosen for rule in sorted(each.env.rules)]
     return Report(
         lines=[each.number for each in chosen if each.message.blocks],
-        omitted=[each.number for each in drafts if each.number not in kept],
+        omitted=[each.number for each in drafts if each.number in choices.omit],
         captures=[capture for each in chosen for capture in each.captures],
         removals=structural + [removal for removal in removals if removal.line in kept],
     )

@@ -19,7 +19,7 @@ def render(document: bytes) -> dict[str, bytes]:
     snapshot = msgspec.json.decode(document, type=Snapshot)
     return {
         SNAPSHOT: document,
-        PAGE: page.render(snapshot).encode(),
+        PAGE: page.render(snapshot),
         README: readme.render(snapshot).encode(),
     }
 

@@ -8,6 +8,7 @@ import msgspec
 
 from kandev.shares.snapshot import SessionFacts
 
+Number = Annotated[int, msgspec.Meta(ge=1)]
 Phrase = Annotated[str, msgspec.Meta(max_length=1000)]
 
 
@@ -56,3 +57,9 @@ class Choices(msgspec.Struct, forbid_unknown_fields=True):
     # Keys of captures to put in.
     include: frozenset[str] = frozenset()
     short_output: bool = False
+    # The numbers of the first and the last line to share.
+    first: Number | None = None
+    last: Number | None = None
+
+    def keeps(self, number: int) -> bool:
+        return number not in self.omit and (self.first or number) <= number <= (self.last or number)

@@ -3,7 +3,7 @@
 import hashlib
 import re
 from base64 import b64encode
-from functools import cache
+from functools import cache, partial
 from itertools import groupby
 
 import jinja2
@@ -12,7 +12,7 @@ from markupsafe import Markup
 
 from kandev import rendering
 from kandev.core.settings import ROOT
-from kandev.shares.snapshot import DiffBlock, Message, Snapshot, TextBlock, ToolCallBlock
+from kandev.shares.snapshot import Block, DiffBlock, Message, Snapshot, TextBlock, ToolCallBlock
 
 _STYLES = (
     "static/css/tokens.css",
@@ -21,14 +21,16 @@ _STYLES = (
     "static/css/snapshot.css",
     "templates/shares/page.css",
 )
+# Colours would make a page with more code than this slow to write, and several times as large.
+MAX_HIGHLIGHTED_CHARS = 100_000
 _OUTLINE_CHARS = 120
 _SHORTEST_FOLDED_RUN = 4
 
 
-def render(snapshot: Snapshot) -> str:
+def render(snapshot: Snapshot) -> bytes:
     blocks = [block for message in snapshot.messages for block in message.blocks]
-    template = _environment().get_template("shares/page.html")
-    return template.render(
+    template = _environment(_code_chars(blocks) <= MAX_HIGHLIGHTED_CHARS).get_template("shares/page.html")
+    pieces = template.generate(
         snapshot=snapshot,
         runs=_runs(snapshot),
         outline=_outline(snapshot),
@@ -37,6 +39,14 @@ def render(snapshot: Snapshot) -> str:
         styles=_styles(),
         policy=policy(),
     )
+    # Piece by piece, because one emoji makes a whole string take four bytes a character.
+    return b"".join(piece.encode() for piece in pieces)
+
+
+def _code_chars(blocks: list[Block]) -> int:
+    texts = (block.text for block in blocks if isinstance(block, TextBlock))
+    fenced = sum(len(code) for text in texts for code in text.split("```")[1::2])
+    return fenced + sum(len(block.unified_diff) for block in blocks if isinstance(block, DiffBlock))
 
 
 @cache
@@ -80,7 +90,7 @@ def _opening_words(prompt: Message) -> str:
 
 
 @cache
-def _environment() -> jinja2.Environment:
+def _environment(highlighted: bool) -> jinja2.Environment:
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(ROOT / "templates"),
         extensions=["jinja2.ext.i18n"],
@@ -94,10 +104,10 @@ def _environment() -> jinja2.Environment:
         newstyle=True,
     )
     environment.policies["json.dumps_kwargs"] = {}
-    environment.filters["markdown"] = rendering.markdown
+    environment.filters["markdown"] = partial(rendering.markdown, highlighted=highlighted)
     logo = Markup(_read("static/logo.svg").strip())
     environment.globals |= {
-        "diff_lines": rendering.diff_lines,
+        "diff_lines": partial(rendering.diff_lines, highlighted=highlighted),
         "icon": _icon,
         "icons": _icons(),
         "logo": logo,
@@ -105,6 +115,7 @@ def _environment() -> jinja2.Environment:
     return environment
 
 
+@cache
 def _icon(name: str) -> Markup:
     return Markup(f'<svg class="icon" aria-hidden="true"><use href="#{name}"/></svg>')
 

@@ -16,6 +16,7 @@ from kandev import __version__
 from kandev.attachments.models import Attachment
 from kandev.conversations.models import WARMING_UP, Delivery, Kind, Message, Session
 from kandev.conversations.sessions import get_session
+from kandev.conversations.shapes import Origin
 from kandev.core import logins
 from kandev.core.changes import Topic, revisions
 from kandev.core.database import db
@@ -66,7 +67,8 @@ def is_shareable(session: Session) -> bool:
 def preview(session: Session, choices: Choices, *, afresh: bool = False) -> Preview:
     task = get_task(session.task_id)
     facts = SessionFacts(session.agent, session.model, session.created_at, session.completed_at)
-    surroundings = _surroundings(task.workspace_path)
+    origin = Origin.of(session.origin) if session.import_key else Origin(task.workspace_path, local=True)
+    surroundings = _surroundings(origin)
     # The revision is read before the messages, so a message in between can only cause a needless build.
     revision = revisions(task.id)[Topic.MESSAGES]
     inputs = fingerprint(
@@ -92,9 +94,9 @@ def earlier_preview(session: Session, digest: str, choices: Choices | None = Non
     return found
 
 
-def _surroundings(workspace: str) -> Surroundings:
+def _surroundings(origin: Origin) -> Surroundings:
     own = [logins.token(), *credentials.known_tokens(), unquote(db.engine.url.password or "")]
-    return survey(workspace, current_app.extensions[_AGENT_ENVIRONMENTS](), filter(None, own))
+    return survey(origin, current_app.extensions[_AGENT_ENVIRONMENTS](), filter(None, own))
 
 
 def _lines(session: Session) -> list[Line]:

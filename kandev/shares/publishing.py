@@ -98,7 +98,8 @@ def require_within_limit(name: str, size: int) -> None:
         raise LimitExceeded(
             _(
                 "Snapshot too large: %(name)s is %(size)s, and the limit is %(limit)s. "
-                "Shorten tool output, leave out images or messages, or download the files instead.",
+                "Shorten tool output (--short-output), choose a range of messages (--first, --last), "
+                "leave out images, or download the files instead.",
                 name=name,
                 size=readable_size(size),
                 limit=readable_size(MAX_BYTES[name]),

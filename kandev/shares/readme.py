@@ -2,15 +2,11 @@
 
 import re
 from collections.abc import Iterator
-from functools import cache
-from typing import TYPE_CHECKING
 
 from flask_babel import gettext as _
 
+from kandev import rendering
 from kandev.shares.snapshot import Message, Snapshot, TextBlock, ToolCallBlock
-
-if TYPE_CHECKING:
-    from markdown_it import MarkdownIt
 
 # Code spans stay as they are; HTML, images and link definitions must show as the text that they are.
 _CODE_OR_MARKUP = re.compile(r"(\\[!-~]|(?<!`)(`++)[^`|]++\2(?!`))|(?<=!)\[|(?<=\]):|[<`]")
@@ -26,11 +22,11 @@ def render(snapshot: Snapshot) -> str:
         "images; `snapshot.json` holds it for programs."
     )
     parts = [f"# {_literal(snapshot.task.title)}", " · ".join(map(_literal, facts)), about]
-    role = None
+    role, user, agent = None, _("User"), _("Agent")
     for message in snapshot.messages:
         if message.role != role:
             role = message.role
-            parts.append(f"## {_('User') if role == 'user' else _('Agent')}")
+            parts.append(f"## {user if role == 'user' else agent}")
         parts += _paragraphs(message)
     return "\n\n".join(parts) + "\n"
 
@@ -48,24 +44,13 @@ def _inert_lines(markdown: str) -> list[str]:
     lines = re.split(r"\r\n?|\n", markdown.expandtabs(4))
     if not _MARKUP.search(markdown):
         return lines
-    blocks = [
-        token for token in _block_parser().parse("\n".join(lines)) if token.type in ("fence", "code_block")
-    ]
-    code = {number for token in blocks if token.map for number in range(*token.map)}
-    return [
-        line if number in code else _CODE_OR_MARKUP.sub(_escaped, line) for number, line in enumerate(lines)
-    ]
+    code = rendering.code_lines("\n".join(lines))
+    numbered = enumerate(lines, 1)
+    return [line if number in code else _CODE_OR_MARKUP.sub(_escaped, line) for number, line in numbered]
 
 
 def _escaped(match: re.Match[str]) -> str:
     return match[1] or f"\\{match[0]}"
-
-
-@cache
-def _block_parser() -> "MarkdownIt":
-    from markdown_it import MarkdownIt
-
-    return MarkdownIt("js-default").disable(["inline", "reference"])
 
 
 def _literal(text: str) -> str:

@@ -1,12 +1,14 @@
 """Finds the values that are secret on this machine, whatever they look like."""
 
 import os
+import re
 from collections import deque
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 
+from kandev.conversations.shapes import Origin
 from kandev.redaction import is_env_file, secrets_in_env, secrets_in_environment
 from kandev.shares.inputs import Surroundings
 
@@ -17,14 +19,20 @@ _FOREIGN_FOLDERS = {".git", "node_modules", "site-packages", "__pycache__", ".ve
 
 
 def survey(
-    workspace: str, environments: Iterable[Mapping[str, str]] = (), credentials: Iterable[str] = ()
+    origin: Origin, environments: Iterable[Mapping[str, str]] = (), credentials: Iterable[str] = ()
 ) -> Surroundings:
     """This process's environment always counts, because agents inherit it."""
+    readable = origin.local and Path(origin.folder).is_absolute()
     secrets = set(credentials).union(
-        *map(_secrets_in_file, _env_texts(workspace)),
+        *map(_secrets_in_file, _env_texts(origin.folder) if readable else ()),
         *(_secrets_in_variables(tuple(each.items())) for each in (os.environ, *environments)),
     )
-    return Surroundings([workspace], str(Path.home()), frozenset(secrets))
+    return Surroundings(_roots(origin), origin.home or str(Path.home()), frozenset(secrets))
+
+
+def _roots(origin: Origin) -> list[str]:
+    """Claude Code names its own folders after the project's path, user name and all."""
+    return [origin.folder, re.sub(r"[^A-Za-z0-9]", "-", origin.folder)] if origin.home else [origin.folder]
 
 
 # Keyed by content: every preview reads the files again, and only parsing them is spared.

@@ -8,6 +8,7 @@ from kandev.web import (
     comments,
     errors,
     guard,
+    imports,
     login,
     phone,
     previews,
@@ -25,5 +26,5 @@ def install(app: Flask) -> None:
     Compress(app)
     for part in (guard, errors, assets, templating):
         part.install(app)
-    for feature in (comments, login, phone, previews, review, settings, shares, tasks, workbench):
+    for feature in (comments, imports, login, phone, previews, review, settings, shares, tasks, workbench):
         app.register_blueprint(feature.blueprint)

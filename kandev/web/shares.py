@@ -95,5 +95,7 @@ def _choices() -> Choices:
         "omit": form.getlist("omit"),
         "include": form.getlist("include"),
         "short_output": "short_output" in form,
+        "first": form.get("first") or None,
+        "last": form.get("last") or None,
     }
     return decode(encode(choices), Choices, strict=False)

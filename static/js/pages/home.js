@@ -1,4 +1,5 @@
 import "./shell.js";
+import "../imports.js";
 import "../title.js";
 import { subscribe } from "../live.js";
 

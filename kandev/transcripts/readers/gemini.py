@@ -1,0 +1,118 @@
+"""Gemini CLI: one document, or JSON lines that add, rewrite and withdraw its messages."""
+
+import hashlib
+import re
+from collections.abc import Iterable, Iterator
+
+from kandev.conversations.shapes import ToolCall
+from kandev.transcripts import calls, patches
+from kandev.transcripts.records import Record, record_at, records_at, text_at
+from kandev.transcripts.transcript import Transcript, joined, texts_of
+
+_NOTICES = ("info", "error", "warning")
+_INJECTED = ("<session_context>", "<hook_context>", "<state_snapshot>", "This is the Gemini CLI.", "System: ")
+_REFERENCED_FILES = "--- Content from referenced files ---"
+_PATH = re.compile(r"(?<![\w/.~])(?:/|[A-Za-z]:\\)[^\s\"'`<>]{1,300}")
+
+
+def recognises(record: Record) -> bool:
+    is_header = "sessionId" in record and "type" not in record
+    return is_header and bool(record.keys() & {"projectHash", "messages", "startTime"})
+
+
+def read(records: Iterable[Record]) -> Transcript:
+    transcript = Transcript("gemini")
+    facts, messages = _replayed(records)
+    transcript.id, transcript.title = text_at(facts, "sessionId"), text_at(facts, "summary")
+    transcript.opening = text_at(facts, "startTime")
+    for message in messages:
+        _add(transcript, message)
+    transcript.folder = _folder(text_at(facts, "projectHash"), transcript, messages)
+    return transcript
+
+
+def _replayed(records: Iterable[Record]) -> tuple[Record, list[Record]]:
+    facts: Record = {}
+    messages: dict[str | int, Record] = {}
+    for place, record in enumerate(records):
+        if "$rewindTo" in record:
+            while text_at(record, "$rewindTo") in messages:
+                messages.popitem()
+        elif "$patch" in record:
+            _patch(messages, record_at(record, "$patch"))
+        elif "$set" in record or recognises(record):
+            change = record_at(record, "$set") or record
+            facts = facts | change | {"startTime": facts.get("startTime") or change.get("startTime")}
+            listed = records_at(change, "messages")
+            # A compressed history is the model's; the user still sees the whole.
+            if listed and not (messages and any("<state_snapshot>" in _text(each) for each in listed[:3])):
+                messages = {text_at(each, "id") or -index: each for index, each in enumerate(listed, 1)}
+        else:
+            messages[text_at(record, "id") or place] = record
+    return facts, list(messages.values())
+
+
+def _patch(messages: dict[str | int, Record], patch: Record) -> None:
+    """Its other changes trim tool results for the model; the user saw them whole."""
+    for update in (patch, *records_at(patch, "updates")):
+        if "content" in update and (message := messages.get(text_at(update, "id"))):
+            message["content"] = update["content"]
+    for message_id in texts_of(patch.get("removeIds")):
+        messages.pop(message_id, None)
+
+
+def _text(message: Record) -> str:
+    return "".join(texts_of(message.get("content")))
+
+
+def _add(transcript: Transcript, message: Record) -> None:
+    kind, time = message.get("type"), message.get("timestamp")
+    if kind == "user":
+        texts = texts_of(message.get("displayContent") or message.get("content"))
+        typed = joined(text for text in texts if not text.lstrip().startswith(_INJECTED))
+        transcript.say("user", typed.partition(_REFERENCED_FILES)[0], time)
+    elif kind == "gemini":
+        transcript.model = text_at(message, "model") or transcript.model
+        transcript.say("assistant", _text(message), time)
+        for recorded in records_at(message, "toolCalls"):
+            transcript.use(_call(recorded), recorded.get("timestamp", time))
+    elif kind not in _NOTICES:
+        transcript.skipped += 1
+
+
+def _call(recorded: Record) -> ToolCall:
+    call = calls.called(text_at(recorded, "name"), record_at(recorded, "args"))
+    responses = [record_at(part, "functionResponse", "response") for part in records_at(recorded, "result")]
+    answer = joined(text_at(response, "output") or text_at(response, "error") for response in responses)
+    # The model gets a command's output inside a report.
+    shown = text_at(recorded, "resultDisplay")
+    output = (
+        shown
+        if call.kind == "execute" and isinstance(recorded.get("resultDisplay"), str)
+        else answer or shown
+    )
+    if recorded.get("status") in ("success", "error", "cancelled"):
+        patch = text_at(recorded, "resultDisplay", "fileDiff")
+        diffs = patches.of_text(call.paths[0], patch) if call.paths else []
+        calls.finish(call, output, failed=recorded["status"] != "success", diffs=diffs)
+    return call
+
+
+def _folder(project_hash: str, transcript: Transcript, messages: list[Record]) -> str:
+    """Only the folder's hash is recorded, so the paths in the conversation are tried against it."""
+    tried = set()
+    for path in _paths(transcript, messages):
+        for end in re.finditer(r"[/\\]|[.,:;)]*$", path):
+            folder = path[: end.start()]
+            if folder not in tried and hashlib.sha256(folder.encode()).hexdigest() == project_hash:
+                return folder
+            tried.add(folder)
+    return ""
+
+
+def _paths(transcript: Transcript, messages: list[Record]) -> Iterator[str]:
+    for call in (entry.body for entry in transcript.entries if isinstance(entry.body, ToolCall)):
+        yield from (path[:1000] for path in call.paths)
+        yield from _PATH.findall(f"{call.title} {call.output[:1000]}")
+    for message in messages:
+        yield from _PATH.findall(_text(message)[:5000])
