@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from kandev.shares.building import Report
     from kandev.shares.inputs import Choices
     from kandev.shares.kept import Preview
+    from kandev.shares.snapshot import Snapshot
 
 _PLACES_LISTED = 8
 
@@ -48,6 +49,8 @@ def export(source: str | None, out: Path, **options: Any) -> None:
     Without SOURCE, choose among this machine's recent conversations.
     """
     with plain_errors(), _without_collection():
+        from msgspec.json import encode
+
         from kandev.shares import files
 
         choices = _choices(options)
@@ -55,7 +58,7 @@ def export(source: str | None, out: Path, **options: Any) -> None:
             with opened_app():
                 document = bytes(_previewed(source, choices)[1].document)
         else:
-            document = _built_from_file(source, choices)
+            document = encode(_built_from_file(source, choices))
         _progress(source, "Writing the page…")
         written = files.write(files.render(document), out)
     for path in written:
@@ -93,6 +96,8 @@ def _without_collection() -> Iterator[None]:
     try:
         yield
     finally:
+        # Otherwise the next collection would go through them all.
+        gc.freeze()
         gc.enable()
 
 
@@ -115,9 +120,7 @@ def _imported(file: str | None) -> str:
     return importing.store(chosen_transcript(file), local=True).session_id
 
 
-def _built_from_file(file: str | None, choices: "Choices") -> bytes:
-    from msgspec.json import encode
-
+def _built_from_file(file: str | None, choices: "Choices") -> "Snapshot":
     from kandev.shares.building import build
     from kandev.shares.surroundings import survey
 
@@ -125,7 +128,7 @@ def _built_from_file(file: str | None, choices: "Choices") -> bytes:
     _progress(file, f"Redacting {len(transcript.entries)} messages…")
     snapshot, report = build(transcript.conversation(), survey(transcript.origin(local=True)), choices)
     _summarise(report, choices)
-    return encode(snapshot)
+    return snapshot
 
 
 def _progress(source: str | None, step: str) -> None:

@@ -1,6 +1,7 @@
 """share.html: one file that runs no script and makes no request."""
 
 import hashlib
+import io
 import re
 from base64 import b64encode
 from functools import cache, partial
@@ -40,7 +41,9 @@ def render(snapshot: Snapshot) -> bytes:
         policy=policy(),
     )
     # Piece by piece, because one emoji makes a whole string take four bytes a character.
-    return b"".join(piece.encode() for piece in pieces)
+    page = io.BytesIO()
+    page.writelines(piece.encode() for piece in pieces)
+    return page.getvalue()
 
 
 def _code_chars(blocks: list[Block]) -> int:

@@ -19,6 +19,8 @@ from kandev.transcripts.records import text_at
 IMAGE = "[Image]"
 MAX_TITLE_CHARS = 100
 _EPOCH = datetime.fromtimestamp(0, UTC)
+_CLUE_CHARS = 2000
+_PATH = re.compile(r"(?<![\w/.~])(?:/|[A-Za-z]:\\)[^\s\"'`<>]{1,300}")
 _HOME = re.compile(r"(?:(?:/var|/mnt/\w)?/(?:home|Users)/|[A-Za-z]:[\\/]Users[\\/])[^\\/]+|/root(?=/|$)")
 
 
@@ -44,11 +46,11 @@ class Transcript:
 
     def say(self, role: str, text: str, time: Any) -> None:
         if text.strip():
-            self.opening = self.opening or (text, str(time))
+            self.opening = self.opening or (text, _moment(time))
             self.entries.append(Entry(role, text.strip("\r\n").rstrip(), time))
 
     def use(self, call: ToolCall, time: Any) -> ToolCall:
-        self.opening = self.opening or (call.title, str(time))
+        self.opening = self.opening or (call.title, _moment(time))
         self.entries.append(Entry("assistant", call, time))
         return call
 
@@ -57,10 +59,18 @@ class Transcript:
         return fingerprint([self.agent, self.id, self.opening])
 
     def origin(self, *, local: bool) -> Origin:
-        calls = (entry.body for entry in self.entries if isinstance(entry.body, ToolCall))
-        paths = [self.folder, *(path for call in calls for path in call.paths)]
-        home = next(filter(None, map(_HOME.match, paths)), None)
+        paths = [self.folder, *(path for call in self.calls() for path in call.paths)]
+        home = next(filter(None, map(_HOME.match, paths if self.folder else self.mentioned_paths())), None)
         return Origin(self.folder, home[0] if home else "", local)
+
+    def calls(self) -> Iterator[ToolCall]:
+        return (entry.body for entry in self.entries if isinstance(entry.body, ToolCall))
+
+    def mentioned_paths(self) -> Iterator[str]:
+        """Clues to where a conversation took place, for a file that does not say."""
+        for call in self.calls():
+            yield from (path[:_CLUE_CHARS] for path in call.paths)
+            yield from paths_in(f"{call.title} {call.output[:_CLUE_CHARS]}")
 
     def conversation(self) -> Conversation:
         lines = list(self._lines())
@@ -81,6 +91,10 @@ class Transcript:
                 yield Line(number, entry.role, "message", entry.body, None, time)
             else:
                 yield Line(number, entry.role, "tool_call", entry.body.title, entry.body.stored(), time)
+
+
+def paths_in(text: str) -> list[str]:
+    return _PATH.findall(text, 0, _CLUE_CHARS)
 
 
 def _opening_words(text: str) -> str:

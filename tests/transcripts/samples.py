@@ -4,7 +4,6 @@ import hashlib
 import io
 import json
 
-from kandev.conversations.shapes import ToolCall
 from kandev.transcripts import reading
 
 FOLDER = "/Users/ada/shop"
@@ -25,7 +24,7 @@ def told(data):
 
 
 def calls(data):
-    return [entry.body for entry in read(data).entries if isinstance(entry.body, ToolCall)]
+    return list(read(data).calls())
 
 
 def claude(role, content, uuid, parent=None, **more):

@@ -2,17 +2,17 @@
 
 import hashlib
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
+from itertools import chain
 
 from kandev.conversations.shapes import ToolCall
 from kandev.transcripts import calls, patches
 from kandev.transcripts.records import Record, record_at, records_at, text_at
-from kandev.transcripts.transcript import Transcript, joined, texts_of
+from kandev.transcripts.transcript import Transcript, joined, paths_in, texts_of
 
 _NOTICES = ("info", "error", "warning")
 _INJECTED = ("<session_context>", "<hook_context>", "<state_snapshot>", "This is the Gemini CLI.", "System: ")
 _REFERENCED_FILES = "--- Content from referenced files ---"
-_PATH = re.compile(r"(?<![\w/.~])(?:/|[A-Za-z]:\\)[^\s\"'`<>]{1,300}")
 
 
 def recognises(record: Record) -> bool:
@@ -101,18 +101,11 @@ def _call(recorded: Record) -> ToolCall:
 def _folder(project_hash: str, transcript: Transcript, messages: list[Record]) -> str:
     """Only the folder's hash is recorded, so the paths in the conversation are tried against it."""
     tried = set()
-    for path in _paths(transcript, messages):
+    in_prose = (path for message in messages for path in paths_in(_text(message)))
+    for path in chain(transcript.mentioned_paths(), in_prose):
         for end in re.finditer(r"[/\\]|[.,:;)]*$", path):
             folder = path[: end.start()]
             if folder not in tried and hashlib.sha256(folder.encode()).hexdigest() == project_hash:
                 return folder
             tried.add(folder)
     return ""
-
-
-def _paths(transcript: Transcript, messages: list[Record]) -> Iterator[str]:
-    for call in (entry.body for entry in transcript.entries if isinstance(entry.body, ToolCall)):
-        yield from (path[:1000] for path in call.paths)
-        yield from _PATH.findall(f"{call.title} {call.output[:1000]}")
-    for message in messages:
-        yield from _PATH.findall(_text(message)[:5000])
