@@ -24,7 +24,9 @@ on("htmx:config:request", "*", (element, { detail: { ctx } }) => {
       element.dispatchEvent(new CustomEvent("refused", { bubbles: true, detail: refusal }));
     } else if (element.dataset.then) location.assign(element.dataset.then);
     else element.dispatchEvent(new Event("accepted", { bubbles: true }));
-    return response;
+    // htmx would read JSON as HTML, and act on any markup that a page's captured text holds.
+    const isHtml = response.headers.get("Content-Type")?.startsWith("text/html");
+    return isHtml ? response : new Response(null, response);
   };
 });
 

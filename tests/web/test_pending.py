@@ -53,6 +53,30 @@ def test_an_edit_that_lost_a_race_keeps_its_text_beside_the_newer_comment(task, 
     expect(panel.locator(".comment-text")).to_have_text("Mine")
 
 
+def test_markup_in_an_answer_of_the_api_is_never_swapped_in(task, workbench):
+    planted = "<hx-partial hx-target=#heading hx-swap=beforeend><p id=planted></p></hx-partial>"
+    task.add(captures.element())
+    task.add(captures.text(selected_text=planted))
+    panel = open_panel(workbench)
+    workbench.evaluate(
+        "document.addEventListener('htmx:finally:request', () => (window.answered = true), true)"
+    )
+    button(panel, "Edit item 1").click()
+    panel.get_by_label("Edit comment").fill("Mine")
+    workbench.evaluate("answered = false")
+    # This makes the save a conflict, whose answer holds the snapshot.
+    ok(
+        task.request(
+            "PATCH",
+            f"/preview_feedback/{task.pending()['items'][0]['id']}",
+            {"expected_version": 1, "comment": "New"},
+        )
+    )
+    button(panel, "Save").click()
+    workbench.wait_for_function("() => answered")
+    expect(workbench.locator("#planted")).to_have_count(0)
+
+
 def test_a_failed_delete_keeps_the_row(task, workbench):
     task.add(captures.element())
     panel = open_panel(workbench)
