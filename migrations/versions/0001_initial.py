@@ -22,13 +22,79 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("cookie_digest", name=op.f("pk_logins")),
     )
     op.create_table(
+        "preview_ports",
+        sa.Column("number", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("folder", sa.Text(), nullable=False),
+        sa.Column("kind", sa.Text(), nullable=False),
+        sa.Column("target", sa.Text(), nullable=False),
+        sa.Column("lease", sa.Text(), nullable=False),
+        sa.Column("inherited", sa.Boolean(), nullable=False),
+        sa.Column("bound_at", sa.DateTime(), nullable=False),
+        sa.PrimaryKeyConstraint("number", name=op.f("pk_preview_ports")),
+    )
+    op.create_table(
+        "task_shares",
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("task_session_id", sa.Text(), nullable=False),
+        sa.Column("title", sa.Text(), server_default="", nullable=False),
+        sa.Column("backend", sa.Text(), nullable=False),
+        sa.Column("external_id", sa.Text(), nullable=False),
+        sa.Column("external_url", sa.Text(), nullable=False),
+        sa.Column("snapshot_size_bytes", sa.Integer(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("revoked_at", sa.DateTime(), nullable=True),
+        sa.Column("gone_at", sa.DateTime(), nullable=True),
+        sa.Column("view_count", sa.Integer(), server_default="0", nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_task_shares")),
+    )
+    op.create_index(op.f("ix_task_shares_task_session_id"), "task_shares", ["task_session_id"], unique=False)
+    op.create_table(
         "tasks",
         sa.Column("id", sa.Text(), nullable=False),
         sa.Column("title", sa.Text(), nullable=False),
         sa.Column("workspace_path", sa.Text(), nullable=False),
+        sa.Column("step", sa.Text(), nullable=False),
         sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("archived_at", sa.DateTime(), nullable=True),
+        sa.Column("repository_path", sa.Text(), nullable=True),
+        sa.Column("worktree_path", sa.Text(), nullable=True),
+        sa.Column("branch", sa.Text(), nullable=True),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_tasks")),
     )
+    op.create_table(
+        "dev_servers",
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("task_id", sa.Text(), nullable=False),
+        sa.Column("command", sa.Text(), nullable=False),
+        sa.Column("state", sa.Text(), nullable=False),
+        sa.Column("url", sa.Text(), nullable=True),
+        sa.Column("exit_code", sa.Integer(), nullable=True),
+        sa.Column("log", sa.Text(), nullable=False),
+        sa.CheckConstraint(
+            "state IN ('requested', 'running', 'stopping', 'stopped', 'exited')",
+            name=op.f("ck_dev_servers_state"),
+        ),
+        sa.ForeignKeyConstraint(
+            ["task_id"], ["tasks.id"], name=op.f("fk_dev_servers_task_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_dev_servers")),
+        sa.UniqueConstraint("task_id", name=op.f("uq_dev_servers_task_id")),
+    )
+    op.create_table(
+        "previews",
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("task_id", sa.Text(), nullable=False),
+        sa.Column("kind", sa.Text(), nullable=False),
+        sa.Column("target", sa.Text(), nullable=False),
+        sa.Column("route", sa.Text(), nullable=False),
+        sa.Column("opened_at", sa.DateTime(), nullable=False),
+        sa.CheckConstraint("kind IN ('app', 'files', 'remote')", name=op.f("ck_previews_kind")),
+        sa.ForeignKeyConstraint(
+            ["task_id"], ["tasks.id"], name=op.f("fk_previews_task_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_previews")),
+    )
+    op.create_index(op.f("ix_previews_task_id"), "previews", ["task_id"], unique=False)
     op.create_table(
         "receipts",
         sa.Column("task_id", sa.Text(), nullable=False),
@@ -86,12 +152,18 @@ def upgrade() -> None:
         sa.Column("state", sa.Text(), nullable=False),
         sa.Column("agent_session_id", sa.Text(), nullable=True),
         sa.Column("model", sa.Text(), nullable=True),
+        sa.Column("options", sa.JSON(), server_default="{}", nullable=False),
+        sa.Column("commands", sa.JSON(), server_default="[]", nullable=False),
+        sa.Column("choices", sa.JSON(), server_default="{}", nullable=False),
+        sa.Column("install_requested", sa.Boolean(), server_default=sa.text("0"), nullable=False),
         sa.Column("activity", sa.Text(), nullable=True),
         sa.Column("stop_requested", sa.Boolean(), nullable=False),
         sa.Column("queue_paused", sa.Boolean(), nullable=False),
         sa.Column("last_position", sa.Integer(), nullable=False),
         sa.Column("created_at", sa.DateTime(), nullable=False),
         sa.Column("completed_at", sa.DateTime(), nullable=True),
+        sa.Column("import_key", sa.Text(), nullable=True),
+        sa.Column("origin", sa.JSON(none_as_null=True), nullable=True),
         sa.CheckConstraint(
             "state IN ('CREATED', 'STARTING', 'RUNNING', 'WAITING_FOR_INPUT', 'IDLE', 'COMPLETED', 'FAILED', 'CANCELLED')",
             name=op.f("ck_task_sessions_state"),
@@ -101,6 +173,7 @@ def upgrade() -> None:
         ),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_task_sessions")),
     )
+    op.create_index(op.f("ix_task_sessions_import_key"), "task_sessions", ["import_key"], unique=True)
     op.create_index(op.f("ix_task_sessions_state"), "task_sessions", ["state"], unique=False)
     op.create_index(op.f("ix_task_sessions_task_id"), "task_sessions", ["task_id"], unique=False)
     op.create_table(
@@ -159,6 +232,54 @@ def upgrade() -> None:
     op.create_index(op.f("ix_attachments_message_id"), "attachments", ["message_id"], unique=False)
     op.create_index(op.f("ix_attachments_owner"), "attachments", ["owner"], unique=False)
     op.create_index(op.f("ix_attachments_task_id"), "attachments", ["task_id"], unique=False)
+    op.create_table(
+        "review_turns",
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("task_id", sa.Text(), nullable=False),
+        sa.Column("title", sa.Text(), nullable=False),
+        sa.Column("checkpoint_before", sa.Text(), nullable=True),
+        sa.Column("checkpoint_after", sa.Text(), nullable=True),
+        sa.Column("problem", sa.Text(), nullable=True),
+        sa.Column("changed_files", sa.Integer(), nullable=False),
+        sa.Column("reverted", sa.Boolean(), nullable=False),
+        sa.Column("started_at", sa.DateTime(), nullable=False),
+        sa.Column("ended_at", sa.DateTime(), nullable=True),
+        sa.ForeignKeyConstraint(["id"], ["messages.id"], name=op.f("fk_review_turns_id"), ondelete="CASCADE"),
+        sa.ForeignKeyConstraint(
+            ["task_id"], ["tasks.id"], name=op.f("fk_review_turns_task_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_review_turns")),
+    )
+    op.create_index(op.f("ix_review_turns_task_id"), "review_turns", ["task_id"], unique=False)
+    op.create_table(
+        "review_items",
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("turn_id", sa.Text(), nullable=False),
+        sa.Column("task_id", sa.Text(), nullable=False),
+        sa.Column("number", sa.Integer(), nullable=False),
+        sa.Column("comment", sa.Text(), nullable=False),
+        sa.Column("capture", sa.JSON(none_as_null=True), nullable=False),
+        sa.Column("round", sa.Integer(), nullable=False),
+        sa.Column("outcome", sa.Text(), nullable=True),
+        sa.Column("sighting", sa.JSON(none_as_null=True), nullable=True),
+        sa.Column("image", sa.LargeBinary(), nullable=True),
+        sa.Column("image_digest", sa.Text(), nullable=True),
+        sa.Column("verdict", sa.Text(), nullable=True),
+        sa.Column("follow_up", sa.Text(), nullable=True),
+        sa.CheckConstraint(
+            "outcome IN ('changed', 'unchanged', 'not_found', 'unsure')", name=op.f("ck_review_items_outcome")
+        ),
+        sa.CheckConstraint("verdict IN ('accepted', 'reopened')", name=op.f("ck_review_items_verdict")),
+        sa.ForeignKeyConstraint(
+            ["task_id"], ["tasks.id"], name=op.f("fk_review_items_task_id"), ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
+            ["turn_id"], ["review_turns.id"], name=op.f("fk_review_items_turn_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_review_items")),
+    )
+    op.create_index(op.f("ix_review_items_task_id"), "review_items", ["task_id"], unique=False)
+    op.create_index(op.f("ix_review_items_turn_id"), "review_items", ["turn_id"], unique=False)
     op.create_table(
         "task_preview_feedback",
         sa.Column("id", sa.Text(), nullable=False),
