@@ -5,19 +5,17 @@ import http.client
 import os
 import shutil
 import statistics
-import subprocess
-import sys
 import tempfile
 import time
 from contextlib import contextmanager
 from pathlib import Path
 from urllib.parse import urlsplit
 
-import psutil
 from playwright.sync_api import sync_playwright
 
+from bench.serving import served
 from tests.support.apps import VITE, App, copy_app
-from tests.support.client import TOKEN, Client, ok
+from tests.support.client import TOKEN, ok
 
 MODULES = 400
 BODY_BYTES = 1_000_000
@@ -35,7 +33,8 @@ def main():
     parser.add_argument("--requests", type=int, default=300, help="of each body, each way")
     parser.add_argument("--loads", type=int, default=15, help="of the page, each way")
     options = parser.parse_args()
-    with tempfile.TemporaryDirectory() as scratch, kandev(Path(scratch)) as (task, worker):
+    with tempfile.TemporaryDirectory() as scratch, served(Path(scratch)) as (client, server):
+        task, worker = client.new_task(), server.children()[0]
         print(f"{'median':28}{'direct':>11}{'proxied':>11}{'ratio':>8}{'Kandev CPU':>13}")
         with running(["node", "-e", BODY_SERVER], task) as urls:
             for name, path in (("1 MB script", "script"), ("1 MB page", "page")):
@@ -45,22 +44,6 @@ def main():
             compare(f"{MODULES}-module Vite page", [loader(page, url) for url in urls], options.loads, worker)
             print(f"bridge before any capture: {bridge_bytes(page, task) / 1000:.1f} KB transferred")
     print(f"{os.cpu_count()} cores, load average {os.getloadavg()[0]:.1f}")
-
-
-@contextmanager
-def kandev(scratch):
-    (scratch / "shop").mkdir()
-    environment = {name: value for name, value in os.environ.items() if not name.startswith("KANDEV_")}
-    environment |= {"KANDEV_HOME": str(scratch / "home"), "KANDEV_TOKEN": TOKEN}
-    command = [sys.executable, "-m", "kandev", "serve", "--port", "0", "--no-open"]
-    with subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, text=True) as server:
-        try:
-            client = Client(
-                f"http://{urlsplit(server.stdout.readline()).netloc}", environment, scratch / "shop"
-            )
-            yield client.new_task(), psutil.Process(server.pid).children()[0]
-        finally:
-            server.terminate()
 
 
 @contextmanager

@@ -1,6 +1,7 @@
 """The app factory. It starts nothing, because Flask calls it for every command."""
 
 import logging
+import re
 import threading
 from typing import Any
 
@@ -65,6 +66,13 @@ def _start_on_first_request(app: Flask) -> None:
 def start_runtime(app: Flask, lock: ServerLock, host: str, port: int) -> Runtime:
     logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
     logging.getLogger("kandev").setLevel(logging.INFO)
+    logging.getLogger("werkzeug").addFilter(_without_token)
     runtime = Runtime(app, lock, host, port)
     runtime.start(SERVICES)
     return runtime
+
+
+def _without_token(record: logging.LogRecord) -> bool:
+    """`flask run` logs each request's address, and so would log the token of a login link."""
+    record.msg, record.args = re.sub(r"(?<=token=)[^&\s]+", "…", record.getMessage()), None
+    return True

@@ -13,6 +13,7 @@ from sqlalchemy.orm import Mapped, mapped_column
 from kandev.core.changes import Topic, bump
 from kandev.core.database import Model, db, new_id, now, transaction
 from kandev.core.errors import Conflict, Invalid, LimitExceeded, NotFound
+from kandev.core.settings import settings
 
 MAX_TITLE_CHARS = 500
 
@@ -38,6 +39,10 @@ class Task(Model):
     worktree_path: Mapped[str | None]
     branch: Mapped[str | None]
 
+    @property
+    def is_imported(self) -> bool:
+        return self.workspace_path == str(folder_of_imports())
+
     def public(self) -> dict[str, object]:
         names = ("id", "title", "workspace_path", "step", "branch", "created_at", "archived_at")
         return {name: getattr(self, name) for name in names}
@@ -45,6 +50,11 @@ class Task(Model):
 
 class Archived(Conflict):
     """An archived task is read-only."""
+
+
+def folder_of_imports() -> Path:
+    """Never a transcript's own: a task's folder is checkpointed and served, and a file can name any."""
+    return settings().home / "imported"
 
 
 def drafted(path: str, title: str) -> Task:

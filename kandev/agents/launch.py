@@ -39,7 +39,8 @@ async def _close_after_exit(process: asyncio.subprocess.Process, connection: "Co
     """A descendant that inherited the program's output would keep `wait` and every request hanging."""
     while process.returncode is None:
         with suppress(TimeoutError):
-            await asyncio.wait_for(process.wait(), 1)
+            async with asyncio.timeout(1):
+                await process.wait()
     if process.stdout and not process.stdout.at_eof():
         # Its last words may be unread.
         await asyncio.sleep(1)

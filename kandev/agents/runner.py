@@ -139,7 +139,8 @@ class Runner:
     async def _rest(self, seconds: float | None) -> bool:
         """Whether something happened in that time."""
         with suppress(TimeoutError):
-            await asyncio.wait_for(self._wake.wait(), seconds)
+            async with asyncio.timeout(seconds):
+                await self._wake.wait()
         woken = self._wake.is_set()
         self._wake.clear()
         return woken

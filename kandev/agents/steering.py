@@ -31,5 +31,6 @@ async def steer(
 async def _choose(connection: "Connection", name: str, value: str) -> bool:
     with suppress(TimeoutError):
         patience = None if connection.client.asking else ANSWER_SECONDS
-        return await asyncio.wait_for(connection.choose(name, value), patience)
+        async with asyncio.timeout(patience):
+            return await connection.choose(name, value)
     return False

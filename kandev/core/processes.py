@@ -76,4 +76,5 @@ async def _await_end(watchdog: asyncio.subprocess.Process, child: asyncio.subpro
         with suppress(ProcessLookupError, PermissionError):
             os.killpg(child.pid, signal.SIGKILL)
     with suppress(TimeoutError):
-        await asyncio.wait_for(child.wait(), 1)
+        async with asyncio.timeout(1):
+            await child.wait()

@@ -74,7 +74,8 @@ class Peer:
             if frame is None and not self._changed.is_set():
                 db.session.close()
                 # The library sets this event for a frame; watchers set it for a change.
-                self._ws.event.wait(SEND_SECONDS)
+                # It may set it just before it marks the socket closed, hence the timeout.
+                self._ws.event.wait(1)
                 continue
             # A rotated token or a log-out also ends the sockets that it opened.
             db.session.close()

@@ -11,9 +11,8 @@ from kandev.conversations.shapes import Origin
 from kandev.core.changes import Topic, bump
 from kandev.core.database import db, new_id, transaction
 from kandev.core.locks import exclusively
-from kandev.core.settings import settings
 from kandev.shares.inputs import Conversation, Line
-from kandev.tasks import Step, Task, get_task
+from kandev.tasks import Step, Task, folder_of_imports, get_task
 from kandev.transcripts.transcript import Transcript
 
 
@@ -37,8 +36,7 @@ def store(transcript: Transcript, *, local: bool) -> Imported:
 
 
 def _new_session(conversation: Conversation, key: str) -> Session:
-    # Never the recorded folder: a task's folder is checkpointed and served, and a file can name any.
-    empty = settings().home / "imported"
+    empty = folder_of_imports()
     empty.mkdir(exist_ok=True)
     task = Task(id=new_id(), title=conversation.title, workspace_path=str(empty), step=Step.DONE)
     session = Session(

@@ -18,7 +18,7 @@ class NewTaskForm(lifecycle.NewTask):
 def index() -> ResponseReturnValue:
     summaries = overview.summaries()
     agents, problem = agents_to_list()
-    newest = summaries[0].task if summaries else None
+    newest = next((summary.task for summary in summaries if not summary.task.is_imported), None)
     folder = current_app.config.get("OFFERED_FOLDER") or (
         newest and (newest.repository_path or newest.workspace_path)
     )

@@ -11,6 +11,7 @@ from kandev.agents import presets
 from kandev.conversations import messages, queue
 from kandev.conversations.models import Message, Session
 from kandev.conversations.sessions import get_session, sessions_of
+from kandev.conversations.shapes import Origin
 from kandev.core.changes import Topic, revisions
 from kandev.core.requests import fields
 from kandev.core.schemas import Count, Schema
@@ -63,7 +64,8 @@ class Workbench:
         return send.COLLECTIONS[topic].snapshot(self.task.id)
 
     def relative(self, text: str) -> str:
-        return text.replace(f"{self.task.workspace_path}/", "")
+        recorded = Origin.of(self.session.origin).folder if self.session else ""
+        return text.replace(f"{recorded or self.task.workspace_path}/", "")
 
     def api(self, endpoint: str, **values: Any) -> str:
         """The address of an API route of this session."""

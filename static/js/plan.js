@@ -12,12 +12,10 @@ addEventListener("pointerdown", (event) => (pressing = button.contains(/** @type
 
 document.addEventListener("selectionchange", () => {
   const selection = getSelection();
-  const inside =
-    selection && selection.toString().trim() && plan.querySelector(".prose")?.contains(selection.anchorNode);
+  const text = selection?.toString().trim();
+  const inside = selection && text && plan.querySelector(".prose")?.contains(selection.anchorNode);
   if (!inside && pressing) return;
-  selected = inside
-    ? { text: selection.toString().trim(), rect: selection.getRangeAt(0).getBoundingClientRect() }
-    : null;
+  selected = inside ? { text, rect: selection.getRangeAt(0).getBoundingClientRect() } : null;
   button.disabled = !selected;
 });
 

@@ -12,7 +12,7 @@ import requests
 from kandev.cli import main
 from kandev.core.settings import ROOT
 from tests.support import captures
-from tests.support.client import Client, eventually, ok
+from tests.support.client import TOKEN, Client, eventually, ok
 
 FLASK = (sys.executable, "-m", "flask", "--app", str(ROOT / "app.py"))
 
@@ -57,7 +57,7 @@ def test_stopping_the_server_ends_its_agents_despite_open_sockets(serve, agent, 
         # As a terminal does, for Ctrl-C and when it closes.
         os.killpg(server.process.pid, request_to_end)
         assert server.process.wait(20) == 0
-    assert len(family) == 2
+    assert agent.process()["pid"] in [process.pid for process in family]
     assert [process for process in family if process.is_running()] == []
 
 
@@ -91,6 +91,9 @@ def test_flask_run_migrates_and_runs_agents(environment, workspace, agent, tmp_p
         session = Client(url, environment, workspace).new_task().new_session("scripted")
         ok(session.send("Go"))
         assert session.reaches("IDLE").messages(role="assistant")[0]["content"] == "Done."
+        requests.get(f"{url}/?token={TOKEN}")
+        eventually(lambda: "?token=" in log.read_text())
+        assert TOKEN not in log.read_text()
     finally:
         process.terminate()
         process.wait()

@@ -79,10 +79,11 @@ def test_a_frame_that_is_no_request_leaves_the_socket_usable(task, socket, frame
     assert socket.ask("task.preview_feedback.list", task_id=task.id)["type"] == "response"
 
 
-def test_an_oversized_frame_closes_the_socket(socket):
-    socket.connection.send("x" * (7 * 2**20 + 1))
-    with pytest.raises(ConnectionClosed, match="1009"):
-        socket.receive()
+def test_an_oversized_frame_closes_the_socket(serve):
+    with serve().socket() as socket:
+        socket.connection.send("x" * (7 * 2**20 + 1))
+        with pytest.raises(ConnectionClosed, match="1009"):
+            socket.receive()
 
 
 def test_a_subscriber_hears_only_of_its_own_task(kandev, task, watcher):

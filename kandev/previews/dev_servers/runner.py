@@ -56,7 +56,8 @@ class Runner:
             await self._follow(process)
             exit_code = process.returncode
         with suppress(TimeoutError):
-            await asyncio.wait_for(reading, 1)
+            async with asyncio.timeout(1):
+                await reading
         return exit_code
 
     async def _follow(self, process: asyncio.subprocess.Process) -> None:
@@ -68,7 +69,8 @@ class Runner:
                 recorded = (log, self._url)
                 await self._runtime.call(runs.record, self._server, log=log, url=self._url)
             with suppress(TimeoutError):
-                await asyncio.wait_for(self.stopping.wait(), TICK_SECONDS)
+                async with asyncio.timeout(TICK_SECONDS):
+                    await self.stopping.wait()
 
     async def _locate(self, leader: int, printed: list[str]) -> None:
         """A log also names other servers, such as a back end, so only a port of the command's own counts."""
