@@ -2,8 +2,6 @@
 
 import gzip
 import mimetypes
-import posixpath
-import re
 from collections.abc import Callable
 from functools import cache, partial
 from typing import Any
@@ -23,13 +21,11 @@ _PACKERS: dict[str, Callable[[bytes], bytes]] = {
     "gzip": gzip.compress,
     "identity": bytes,
 }
-_IMPORT = re.compile(r'^import (?:[^;"]*? from )?"(\.[^"]+)";', re.MULTILINE)
 
 
 def install(app: Flask) -> None:
     app.add_url_rule("/static/<stamp>/<path:filename>", "static", _send)
     app.url_defaults(_add_stamp)
-    app.add_template_global(modules_of)
 
 
 def _add_stamp(endpoint: str, values: dict[str, Any]) -> None:
@@ -45,18 +41,6 @@ def _stamp() -> str:
 @cache
 def _modified() -> dict[str, int]:
     return {str(file.relative_to(FOLDER)): file.stat().st_mtime_ns for file in FOLDER.rglob("*.*")}
-
-
-@cache
-def modules_of(entry: str) -> list[str]:
-    """All that a script imports, for the page to preload; a browser would find them a level at a time."""
-    modules = [entry]
-    for module in modules:
-        for relative in _IMPORT.findall((FOLDER / module).read_text(encoding="utf-8")):
-            imported = posixpath.normpath(posixpath.join(posixpath.dirname(module), relative))
-            if imported not in modules:
-                modules.append(imported)
-    return modules[1:]
 
 
 def _send(stamp: str, filename: str) -> Response:

@@ -22,7 +22,7 @@ from kandev.tasks import Task, get_task
 
 blueprint = Blueprint("workbench", __name__, url_prefix="/tasks/<task_id>")
 
-PAGE_OF_MESSAGES = 50
+PAGE_OF_MESSAGES = 30
 
 
 @dataclass

@@ -104,10 +104,10 @@ def test_copy_gives_the_prompt_with_its_images_paths_and_does_not_take_it(kandev
 
 
 def test_a_long_transcript_opens_at_its_end_and_stays_where_the_reader_is(kandev, task, session, visit):
-    for number in range(60):
+    for number in range(40):
         ok(session.send(f"Number {number}."))
     page = visit(kandev, f"/tasks/{task.id}")
-    expect(page.get_by_text("Number 59.")).to_be_in_viewport()
+    expect(page.get_by_text("Number 39.")).to_be_in_viewport()
     ok(session.send("Followed"))
     expect(page.get_by_text("Followed")).to_be_in_viewport()
     expect(page.get_by_text("Number 9.")).to_have_count(0)
@@ -115,7 +115,7 @@ def test_a_long_transcript_opens_at_its_end_and_stays_where_the_reader_is(kandev
     button(page, "Show earlier").click()
     page.get_by_text("Number 0.").scroll_into_view_if_needed()
     ok(session.send("Not followed"))
-    expect(page.locator(".bubble")).to_have_count(62)
+    expect(page.locator(".bubble")).to_have_count(42)
     expect(page.get_by_text("Number 0.")).to_be_in_viewport()
 
 
