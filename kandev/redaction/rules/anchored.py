@@ -15,8 +15,8 @@ from kandev.redaction.names import Kind
 from kandev.redaction.spans import Span
 from kandev.redaction.values import is_placeholder, is_secret
 
-# Holds at the start of a word, also after a percent escape.
-WORD_START = r"(?:(?<![A-Za-z0-9])|(?<=%[0-9A-F]{2}))"
+# Holds at the start of a word, also after a percent or Unicode escape.
+WORD_START = r"(?:(?<![A-Za-z0-9])|(?<=%[0-9A-F]{2})|(?<=\\u[0-9a-fA-F]{4}))"
 
 
 class Rule(NamedTuple):
