@@ -59,11 +59,11 @@ class Session(Model):
     agent_session_id: Mapped[str | None]
     model: Mapped[str | None]
     # What the agent last offered: options under the names `model` and `mode`, and slash commands.
-    options: Mapped[dict[str, Option]] = mapped_column(sa.JSON, default=dict, server_default="{}")
-    commands: Mapped[list[Command]] = mapped_column(sa.JSON, default=list, server_default="[]")
+    options: Mapped[dict[str, Option]] = mapped_column(sa.JSON, default=dict)
+    commands: Mapped[list[Command]] = mapped_column(sa.JSON, default=list)
     # The values that the options are to have, whenever the agent runs.
-    choices: Mapped[dict[str, str]] = mapped_column(sa.JSON, default=dict, server_default="{}")
-    install_requested: Mapped[bool] = mapped_column(default=False, server_default=sa.false())
+    choices: Mapped[dict[str, str]] = mapped_column(sa.JSON, default=dict)
+    install_requested: Mapped[bool] = mapped_column(default=False)
     # A sentence on what the session is waiting for, while that is not the agent's answer.
     activity: Mapped[str | None]
     stop_requested: Mapped[bool] = mapped_column(default=False)
