@@ -19,3 +19,6 @@ subscribe("page.subscribe", () => {
   const { revision, position } = find("#cursor").dataset;
   return { task_id: taskId, session_id: sessionId, revision: Number(revision), position: Number(position) };
 });
+
+// After htmx, which starts from a timer.
+setTimeout(() => document.body.toggleAttribute("data-ready", true));
