@@ -64,8 +64,9 @@ async def child_process(
             await asyncio.shield(_await_end(watchdog, process))
         finally:
             # Last: a child that exits at the end of its input would hide its descendants from the watchdog.
-            if process and process.stdin:
-                process.stdin.close()
+            # Its unread output would otherwise stay open past the event loop; asyncio has no public way.
+            if process:
+                process._transport.close()  # type: ignore[attr-defined]
 
 
 async def _await_end(watchdog: asyncio.subprocess.Process, child: asyncio.subprocess.Process | None) -> None:
