@@ -228,7 +228,7 @@ def test_the_bridges_files_are_compressed_and_revalidated(proxied, upstream):
     )
     assert proxied.get("/__kandev/vendor/finder/finder.js").ok
     assert proxied.get("/__kandev/bridge/missing.js").status_code == 404
-    assert proxied.get("/__kandev/bridge/..%2F..%2Fbin/x.js").status_code == 400
+    assert proxied.get("/__kandev/bridge/..%2F..%2Fbin/x.js").status_code == 404
     assert upstream.seen == []
 
 
