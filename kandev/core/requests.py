@@ -1,6 +1,7 @@
 """Reads the current HTTP request into a schema."""
 
-from typing import Any, TypeVar
+import re
+from typing import TypeVar
 
 import msgspec
 from flask import request
@@ -9,14 +10,17 @@ from kandev.core.schemas import decode
 
 T = TypeVar("T")
 
+_OBJECT = re.compile(rb"(\xef\xbb\xbf)?\s*\{")
+
 
 def body(schema: type[T], **from_path: str) -> T:
     """JSON from programs, or the fields that htmx sends: the pages' buttons call the API too."""
     data = request.get_data()
-    if not data.lstrip().startswith(b"{") and not request.is_json:
+    if not _OBJECT.match(data) and not request.is_json:
         return fields(schema, **from_path)
     if from_path:
-        data = msgspec.json.encode(decode(data, dict[str, Any]) | from_path)
+        # Raw values, so that nothing is built before the schema has had its say.
+        data = msgspec.json.encode(decode(data or b"{}", dict[str, msgspec.Raw]) | from_path)
     return decode(data or b"{}", schema)
 
 

@@ -1,5 +1,6 @@
 """Turns outside data into typed values, or says what is wrong with it."""
 
+import codecs
 import hashlib
 import re
 from collections.abc import Iterator
@@ -7,9 +8,9 @@ from contextlib import contextmanager
 from typing import Annotated, Any, TypeVar
 
 import msgspec
-from flask_babel import gettext as _
 
 from kandev.core.errors import Invalid, LimitExceeded
+from kandev.core.language import gettext as _
 
 T = TypeVar("T")
 
@@ -32,7 +33,7 @@ def decode(data: bytes, schema: type[T], *, strict: bool = True) -> T:
     if b"\\u0000" in data and _ESCAPED_NUL.search(data):
         raise Invalid(_("The text holds a NUL character. Remove it and try again."))
     with refusing_malformed():
-        return msgspec.json.decode(data, type=schema, strict=strict)
+        return msgspec.json.decode(data.removeprefix(codecs.BOM_UTF8), type=schema, strict=strict)
 
 
 @contextmanager
@@ -40,7 +41,12 @@ def refusing_malformed() -> Iterator[None]:
     try:
         yield
     except (msgspec.MsgspecError, ValueError, RecursionError) as error:
-        raise Invalid(_("The request is not valid: %(cause)s.", cause=error)) from error
+        raise Invalid(_("The request is not valid: %(cause)s.", cause=excerpt(str(error)))) from error
+
+
+def excerpt(text: str) -> str:
+    """As much of an input as a message may repeat."""
+    return storable(text if len(text) <= 300 else f"{text[:200]}…{text[-99:]}")
 
 
 def require_size(size: int, limit: int, what: str) -> None:
