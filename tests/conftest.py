@@ -20,7 +20,11 @@ settings.load_profile("seeded")
 
 
 def pytest_addoption(parser):
-    parser.addoption("--all", action="store_true", help="also run the slow tests and those on PostgreSQL")
+    parser.addoption(
+        "--all",
+        action="store_true",
+        help="also run the slow tests, and every test with a database on PostgreSQL",
+    )
 
 
 def pytest_collection_modifyitems(config, items):

@@ -9,7 +9,10 @@ from kandev.core.database import Model, db, transaction
 from kandev.core.errors import Invalid
 from kandev.core.migrations import migrate
 
-pytestmark = pytest.mark.both_databases
+
+@pytest.fixture
+def environment(environment, empty_database_url):
+    return environment | {"KANDEV_DATABASE_URL": empty_database_url}
 
 
 def test_the_migrations_build_the_schema_of_the_models(app):

@@ -1,4 +1,4 @@
-"""A fresh database for each test: SQLite, and with --all also PostgreSQL in a temporary cluster."""
+"""A fresh database for each test that uses one: SQLite, and with --all also PostgreSQL."""
 
 import os
 import shutil
@@ -9,41 +9,117 @@ from pathlib import Path
 
 import pytest
 
+from kandev.core.database import db
+from kandev.core.migrations import migrate
+from kandev.core.settings import Settings
+from kandev.server import create_app
+
+KINDS = ("sqlite", "postgresql")
+
+
+def pytest_addoption(parser):
+    parser.addoption("--database", choices=KINDS, help="run only the tests that use a database, on this one")
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "database(kind): is about this one, sqlite or postgresql")
+
 
 def pytest_generate_tests(metafunc):
-    if metafunc.definition.get_closest_marker("both_databases") and "database_url" in metafunc.fixturenames:
-        kinds = ["sqlite", pytest.param("postgresql", marks=pytest.mark.slow)]
-        metafunc.parametrize("database_url", kinds, indirect=True)
+    if "database_url" in metafunc.fixturenames:
+        only = metafunc.definition.get_closest_marker("database")
+        metafunc.parametrize("database_url", only.args if only else KINDS, indirect=True)
+
+
+def pytest_collection_modifyitems(config, items):
+    chosen = config.getoption("--database")
+    kinds = {chosen} if chosen else {None, *KINDS} if config.getoption("--all") else {None, "sqlite"}
+    items[:] = [item for item in items if _kind(item) in kinds]
+
+
+def _kind(item):
+    return item.callspec.params.get("database_url") if hasattr(item, "callspec") else None
 
 
 @pytest.fixture
 def database_url(request, tmp_path):
-    if getattr(request, "param", "sqlite") == "sqlite":
-        return f"sqlite:///{tmp_path / 'home' / 'kandev.sqlite3'}"
-    import psycopg
+    if request.param == "sqlite":
+        yield f"sqlite:///{tmp_path / 'home' / 'kandev.sqlite3'}"
+    else:
+        cluster = request.getfixturevalue("postgresql")
+        yield cluster.new_database()
+        cluster.drop_databases()
 
-    sockets, name = request.getfixturevalue("postgresql"), f"test_{uuid.uuid4().hex}"
-    with psycopg.connect(host=sockets, user="postgres", autocommit=True) as connection:
-        connection.execute(f"CREATE DATABASE {name}")
-    return f"postgresql://postgres@/{name}?host={sockets}"
+
+class Cluster:
+    """A PostgreSQL server that listens only on a socket in its folder."""
+
+    def __init__(self, folder):
+        initdb = shutil.which("initdb") or max(Path("/usr/lib/postgresql").glob("*/bin/initdb"), default=None)
+        assert initdb, "--all needs the PostgreSQL server's programs: install them, or put initdb on PATH"
+        self.folder, self._programs, self._databases = folder, Path(initdb).parent, []
+        # PostgreSQL refuses to run as root.
+        self._user = "nobody" if os.geteuid() == 0 else None
+        if self._user:
+            shutil.chown(folder, self._user)
+        # As on most servers, and unlike in SQLite, text sorts by language and the clock is not on UTC.
+        language = ("--no-locale", "--locale-provider=icu", "--icu-locale=en-US", "--encoding=UTF8")
+        self._run("initdb", "-U", "postgres", "--auth=trust", "--no-sync", *language)
+        self.start()
+
+    def start(self):
+        options = f"-k {self.folder} -c listen_addresses= -c fsync=off -c timezone=Asia/Kolkata"
+        self._run("pg_ctl", "-l", f"{self.folder}/log", "-o", options, "start")
+
+    def stop(self, mode="fast"):
+        self._run("pg_ctl", "-m", mode, "stop")
+
+    def url(self, name):
+        return f"postgresql://postgres@/{name}?host={self.folder}"
+
+    def new_database(self, *, empty=False, options=""):
+        self._databases.append(name := f"test_{uuid.uuid4().hex}")
+        self.execute(f"CREATE DATABASE {name} TEMPLATE {'template0' if empty else 'migrated'} {options}")
+        return self.url(name)
+
+    def drop_databases(self):
+        while self._databases:
+            self.execute(f"DROP DATABASE IF EXISTS {self._databases.pop()} WITH (FORCE)")
+
+    def execute(self, statement, url=None):
+        import psycopg
+
+        with psycopg.connect(url or self.url("postgres"), autocommit=True) as connection:
+            cursor = connection.execute(statement)
+            return cursor.description and cursor.fetchall()
+
+    def _run(self, program, *arguments):
+        command = [self._programs / program, "-D", f"{self.folder}/data", *arguments]
+        subprocess.run(command, user=self._user, cwd=self.folder, check=True, stdout=subprocess.DEVNULL)
 
 
 @pytest.fixture(scope="session")
-def postgresql():
-    """The folder of the cluster's socket."""
-    initdb = shutil.which("initdb") or max(Path("/usr/lib/postgresql").glob("*/bin/initdb"), default=None)
-    assert initdb, "--all needs the PostgreSQL server's programs: install them, or put initdb on PATH"
-    # PostgreSQL refuses to run as root.
-    user = "nobody" if os.geteuid() == 0 else None
+def postgresql(tmp_path_factory):
     with tempfile.TemporaryDirectory() as folder:
-        if user:
-            shutil.chown(folder, user)
+        cluster = Cluster(folder)
+        try:
+            cluster.execute("CREATE DATABASE migrated")
+            _migrate(cluster.url("migrated"), tmp_path_factory.mktemp("template"))
+            yield cluster
+        finally:
+            cluster.stop("immediate")
 
-        def run(program, *arguments):
-            command = [Path(initdb).with_name(program), "-D", f"{folder}/data", *arguments]
-            subprocess.run(command, user=user, cwd=folder, check=True, stdout=subprocess.DEVNULL)
 
-        run("initdb", "-U", "postgres", "--auth=trust", "--encoding=UTF8", "--no-locale", "--no-sync")
-        run("pg_ctl", "-l", f"{folder}/log", "-o", f"-k {folder} -c listen_addresses= -c fsync=off", "start")
-        yield folder
-        run("pg_ctl", "-m", "immediate", "stop")
+def _migrate(url, home):
+    app = create_app(Settings.from_environment({"KANDEV_HOME": str(home), "KANDEV_DATABASE_URL": url}))
+    with app.app_context():
+        migrate()
+        db.engine.dispose()
+
+
+@pytest.fixture
+def empty_database_url(request, database_url):
+    """Of the same kind, and without tables. A test's PostgreSQL database is otherwise migrated already."""
+    if database_url.startswith("sqlite"):
+        return database_url
+    return request.getfixturevalue("postgresql").new_database(empty=True)
