@@ -3,7 +3,6 @@
 from functools import partial
 
 import sqlalchemy as sa
-from flask_babel import gettext as _
 
 from kandev import tasks, worktrees
 from kandev.agents.failures import log_path
@@ -14,6 +13,7 @@ from kandev.conversations.sessions import changing_session, sessions_of, set_sta
 from kandev.core.changes import Topic, announce_deletion, bump
 from kandev.core.database import after_commit, db, now
 from kandev.core.errors import Conflict, Invalid
+from kandev.core.languages import gettext as _
 from kandev.core.schemas import Schema, require_size
 from kandev.previews.dev_servers import runs
 from kandev.review import checkpoints

@@ -8,13 +8,13 @@ from typing import Any, ClassVar, Generic, TypeVar
 
 import msgspec
 import sqlalchemy as sa
-from flask_babel import gettext as _
 from sqlalchemy.orm import Mapped, mapped_column
 
 from kandev import receipts
 from kandev.core.changes import Topic, bump, revisions
 from kandev.core.database import Model, after_commit, db, now
 from kandev.core.errors import Conflict, Invalid, LimitExceeded, NotFound
+from kandev.core.languages import gettext as _
 from kandev.core.logs import logged
 from kandev.core.schemas import KIB, MIB, Count, Id, Schema, require_size, require_text
 from kandev.tasks import Task, changing, get_task

@@ -3,11 +3,11 @@
 from typing import Any
 
 import sqlalchemy as sa
-from flask_babel import gettext as _
 from sqlalchemy.orm import Mapped, mapped_column
 
 from kandev.core.database import Model, db
 from kandev.core.errors import Conflict
+from kandev.core.languages import gettext as _
 from kandev.core.schemas import fingerprint
 
 

@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 
 import sqlalchemy as sa
-from flask_babel import gettext as _
 
 from kandev.attachments.cleanup import remove_discarded
 from kandev.attachments.models import Attachment, Owner
 from kandev.core.database import after_commit, db
 from kandev.core.errors import Conflict
+from kandev.core.languages import gettext as _
 from kandev.tasks import changing
 
 

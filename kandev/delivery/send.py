@@ -2,7 +2,6 @@
 
 from typing import Annotated, Any
 
-from flask_babel import gettext as _
 from msgspec import Meta
 
 from kandev import pending, receipts
@@ -14,6 +13,7 @@ from kandev.conversations.sessions import changing_session
 from kandev.conversations.shapes import Sent
 from kandev.core.database import new_id
 from kandev.core.errors import Conflict, Invalid, LimitExceeded
+from kandev.core.languages import gettext as _
 from kandev.core.logs import logged
 from kandev.core.schemas import MIB, Id, Schema, require_size, require_text
 from kandev.delivery import prompt

@@ -3,10 +3,9 @@
 import shutil
 from pathlib import Path
 
-from flask_babel import gettext as _
-
 from kandev.agents.presets import default_agent, start_session
 from kandev.core.database import new_id
+from kandev.core.languages import gettext as _
 from kandev.core.settings import settings
 from kandev.lifecycle import NewTask, create_task
 from kandev.previews.registry import NewPreview, open_preview

@@ -6,7 +6,6 @@ from typing import Any
 
 import msgspec
 import sqlalchemy as sa
-from flask_babel import gettext as _
 
 from kandev import pending
 from kandev.attachments import claims
@@ -14,6 +13,7 @@ from kandev.attachments.models import Attachment, Owner
 from kandev.core.changes import Topic
 from kandev.core.database import db
 from kandev.core.errors import Invalid, LimitExceeded
+from kandev.core.languages import gettext as _
 from kandev.core.schemas import require_size, require_text
 from kandev.feedback import limits, locations
 from kandev.feedback.captures import ElementSnapshot, NewFeedback

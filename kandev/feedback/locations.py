@@ -4,9 +4,8 @@ import re
 from pathlib import Path, PurePosixPath
 from urllib.parse import unquote
 
-from flask_babel import gettext as _
-
 from kandev.core.errors import Invalid
+from kandev.core.languages import gettext as _
 from kandev.core.schemas import storable
 
 MASK = "[masked]"

@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import sqlalchemy as sa
-from flask_babel import gettext as _
 
 from kandev.conversations import messages, queue, signals
 from kandev.conversations.models import HANDOFF, Delivery, Message, Role, Session
 from kandev.conversations.sessions import changing_session
 from kandev.core.database import db
 from kandev.core.errors import NotFound
+from kandev.core.languages import gettext as _
 from kandev.core.locks import exclusively
 from kandev.core.schemas import require_text, storable
 from kandev.delivery.prompt import with_paths

@@ -9,6 +9,7 @@ from kandev.web import (
     errors,
     guard,
     imports,
+    language,
     login,
     phone,
     previews,
@@ -24,7 +25,7 @@ from kandev.web import (
 def install(app: Flask) -> None:
     app.config.update(COMPRESS_MIMETYPES=["text/html", "text/css", "text/javascript", "image/svg+xml"])
     Compress(app)
-    for part in (guard, errors, assets, templating):
+    for part in (language, guard, errors, assets, templating):
         part.install(app)
     for feature in (comments, imports, login, phone, previews, review, settings, shares, tasks, workbench):
         app.register_blueprint(feature.blueprint)
