@@ -4,6 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.support.client import TOKEN
+from tests.support.firefox import launch_firefox
 
 DESKTOP = {"viewport": {"width": 1440, "height": 900}}
 PHONE = {
@@ -21,12 +22,28 @@ def wait_until_live(page):
 
 
 @pytest.fixture
-def visit(new_context):
+def engine():
+    """`both_browsers` makes it Firefox too."""
+    return "chromium"
+
+
+@pytest.fixture(scope="session")
+def firefox(playwright):
+    with launch_firefox(playwright) as browser:
+        yield browser
+
+
+@pytest.fixture
+def visit(request, engine, new_context):
     """`visit(client, path)` opens a page in a new browser, which has the options of `device`."""
     problems = []
 
     def open_page(client, path="/", device=DESKTOP):
-        page = new_context(**device).new_page()
+        if engine == "firefox":
+            page = request.getfixturevalue("firefox").new_page(**device)
+            request.addfinalizer(page.close)
+        else:
+            page = new_context(**device).new_page()
         page.on("pageerror", lambda error: client.url in (error.stack or "") and problems.append(error.stack))
         page.on("console", lambda line: "Content Security Policy" in line.text and problems.append(line.text))
         page.goto(f"{client.url}{path}{'&' if '?' in path else '?'}token={TOKEN}")
