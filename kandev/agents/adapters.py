@@ -5,14 +5,13 @@ import shutil
 from collections.abc import Awaitable, Callable
 from pathlib import Path
 
-from flask_babel import gettext as _
-
 from kandev.agents import node
 from kandev.agents.agent import Agent
 from kandev.agents.presets import get_agent
 from kandev.conversations.models import BUSY, State
 from kandev.conversations.sessions import changing_session, get_session, set_state
 from kandev.core.errors import Conflict, Unavailable
+from kandev.core.languages import gettext as _
 from kandev.core.processes import child_process
 from kandev.core.schemas import storable
 

@@ -1,13 +1,12 @@
 """A session's model and mode: what the user chose, and what the agent has."""
 
-from flask_babel import gettext as _
-
 from kandev.agents.offer import Report
 from kandev.conversations import messages
 from kandev.conversations.models import UNDECIDED, Kind, Session
 from kandev.conversations.sessions import changing_session, get_session
 from kandev.core.changes import Topic, bump
 from kandev.core.errors import Conflict, Invalid
+from kandev.core.languages import gettext as _
 from kandev.core.schemas import Schema
 
 

@@ -4,9 +4,8 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
-from flask_babel import gettext as _
-
 from kandev.conversations.models import Option, OptionValue
+from kandev.core.languages import gettext as _
 
 Json = dict[str, Any]
 

@@ -4,11 +4,10 @@ import os
 import re
 from pathlib import Path
 
-from flask_babel import gettext as _
-
 from kandev.agents.agent import Agent
 from kandev.agents.presets import obstacle
 from kandev.core.errors import KandevError, Unavailable
+from kandev.core.languages import gettext as _
 from kandev.core.settings import settings
 
 NOT_LOGGED_IN = -32000

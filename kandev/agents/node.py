@@ -4,9 +4,8 @@ import re
 import subprocess
 from pathlib import Path
 
-from flask_babel import gettext as _
-
 from kandev.agents.agent import Agent
+from kandev.core.languages import gettext as _
 from kandev.core.processes import inherited_environment
 
 

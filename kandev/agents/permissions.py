@@ -1,7 +1,6 @@
 """The user's answers to an agent's requests for permission."""
 
 import sqlalchemy as sa
-from flask_babel import gettext as _
 
 from kandev.conversations import messages
 from kandev.conversations.models import Kind, Message, Role, Session, State
@@ -9,6 +8,7 @@ from kandev.conversations.sessions import changing_session, set_state
 from kandev.conversations.shapes import Permission
 from kandev.core.database import db
 from kandev.core.errors import Conflict, Invalid
+from kandev.core.languages import gettext as _
 
 
 def answer(task_id: str, session_id: str, message_id: str, option_id: str) -> None:

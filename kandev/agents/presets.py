@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Annotated
 
 import msgspec
-from flask_babel import gettext as _
 
 from kandev.agents import node
 from kandev.agents.agent import Adapter
@@ -14,6 +13,7 @@ from kandev.agents.agent import Agent as Agent
 from kandev.conversations.models import HANDOFF, UNDECIDED, Session
 from kandev.conversations.sessions import create_session
 from kandev.core.errors import Invalid
+from kandev.core.languages import gettext as _
 from kandev.core.schemas import Schema
 from kandev.core.settings import settings
 

@@ -4,14 +4,13 @@ import threading
 from dataclasses import dataclass, field
 from typing import Any
 
-from flask_babel import gettext as _
-
 from kandev.agents import tool_calls, turns
 from kandev.conversations import messages
 from kandev.conversations.models import Kind, Message, Role, Session, State
 from kandev.conversations.sessions import changing_session, set_state
 from kandev.conversations.shapes import AgentPlan, Permission, PermissionOption, PlanStep, Shape, ToolCall
 from kandev.core.database import db, new_id
+from kandev.core.languages import gettext as _
 
 Update = dict[str, Any]
 # Not among ACP's updates, but recorded in their order.

@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 import sqlalchemy as sa
-from flask_babel import gettext as _
 
 from kandev.agents import choices, permissions
 from kandev.agents.agent import Agent
@@ -15,6 +14,7 @@ from kandev.conversations.sessions import changing_session, get_session, set_sta
 from kandev.core.changes import Topic, bump
 from kandev.core.database import db
 from kandev.core.errors import Conflict
+from kandev.core.languages import gettext as _
 from kandev.core.schemas import storable
 from kandev.tasks import get_task
 

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from operator import attrgetter
 
 import sqlalchemy as sa
-from flask_babel import gettext as _
 from sqlalchemy.orm import selectinload
 
 from kandev.conversations.models import Kind, Message, Role, Session
@@ -12,6 +11,7 @@ from kandev.conversations.sessions import require_writable
 from kandev.core.changes import Topic, bump
 from kandev.core.database import db, now
 from kandev.core.errors import NotFound
+from kandev.core.languages import gettext as _
 
 
 def append(session: Session, *messages: Message) -> None:

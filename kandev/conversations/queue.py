@@ -2,14 +2,13 @@
 
 from collections.abc import Sequence
 
-from flask_babel import gettext as _
-
 from kandev.conversations import messages
 from kandev.conversations.models import HANDOFF, IN_TURN, WARMING_UP, Delivery, Message, Session, State
 from kandev.conversations.sessions import changing_session, require_writable, set_state
 from kandev.core.changes import Topic, bump
 from kandev.core.database import db, now
 from kandev.core.errors import Conflict
+from kandev.core.languages import gettext as _
 
 CAPACITY = 10
 

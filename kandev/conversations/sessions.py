@@ -4,12 +4,12 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 import sqlalchemy as sa
-from flask_babel import gettext as _
 
 from kandev.conversations.models import HANDOFF, Session, State
 from kandev.core.changes import Topic, bump
 from kandev.core.database import db, now
 from kandev.core.errors import Conflict, NotFound
+from kandev.core.languages import gettext as _
 from kandev.tasks import changing
 
 

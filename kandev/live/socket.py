@@ -8,12 +8,12 @@ from contextlib import ExitStack
 from typing import Annotated, Any, Literal
 
 import msgspec
-from flask_babel import gettext as _
 from simple_websocket import ConnectionClosed, Server
 
 from kandev.core.changes import watchers
 from kandev.core.database import db
 from kandev.core.errors import Invalid, KandevError, LimitExceeded, Unauthorized
+from kandev.core.languages import gettext as _
 from kandev.core.runtime import runtime
 from kandev.core.schemas import decode, refusing_malformed
 from kandev.live.actions import ACTIONS
