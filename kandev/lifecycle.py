@@ -1,6 +1,6 @@
 """Creating, archiving and deleting, across features. The user's own folder is never touched."""
 
-from functools import partial
+from contextlib import ExitStack
 
 import sqlalchemy as sa
 
@@ -11,12 +11,14 @@ from kandev.attachments.models import Attachment
 from kandev.conversations.models import BUSY, Message, Session, State
 from kandev.conversations.sessions import changing_session, sessions_of, set_state
 from kandev.core.changes import Topic, announce_deletion, bump
-from kandev.core.database import after_commit, db, now
+from kandev.core.database import db, now
 from kandev.core.errors import Conflict, Invalid
 from kandev.core.languages import gettext as _
+from kandev.core.leftovers import kept_only_with
 from kandev.core.schemas import Schema, require_size
 from kandev.previews.dev_servers import runs
 from kandev.review import checkpoints
+from kandev.review.store import store_path
 from kandev.tasks import Step, Task, changing
 
 
@@ -85,25 +87,23 @@ def delete_task(task_id: str, discard: str | None = None) -> None:
         # It could write a file between the check for unsaved work and the removal.
         _require_no_agent_at_work(task)
         worktrees.remove(task, discard)
-    with changing(task_id, even_archived=True) as task:
-        for session in sessions_of(task_id):
-            _remove_log(session)
-        claims.discard(Attachment.task_id == task_id)
-        db.session.delete(task)
-        announce_deletion(task_id)
-    checkpoints.forget_task(task_id)
+    with kept_only_with(Task, task_id, store_path(task_id)), ExitStack() as logs:
+        with changing(task_id, even_archived=True) as task:
+            for session in sessions_of(task_id):
+                logs.enter_context(kept_only_with(Session, session.id, log_path(session.id)))
+            claims.discard(Attachment.task_id == task_id)
+            db.session.delete(task)
+            announce_deletion(task_id)
+        # It waits for a checkpoint that is being taken.
+        checkpoints.forget_task(task_id)
 
 
 def delete_session(task_id: str, session_id: str) -> None:
     """The task keeps its pending comments, and the session's shares stay revocable."""
-    with changing_session(task_id, session_id) as session:
-        _remove_log(session)
+    with ExitStack() as log, changing_session(task_id, session_id) as session:
+        log.enter_context(kept_only_with(Session, session.id, log_path(session.id)))
         claims.discard(
             Attachment.message_id.in_(sa.select(Message.id).where(Message.session_id == session_id))
         )
         db.session.delete(session)
         bump(task_id, Topic.SESSIONS)
-
-
-def _remove_log(session: Session) -> None:
-    after_commit(partial(log_path(session.id).unlink, missing_ok=True))

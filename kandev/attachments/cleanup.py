@@ -2,12 +2,12 @@
 
 import asyncio
 import logging
-import shutil
 from datetime import timedelta
 
 import sqlalchemy as sa
 
 from kandev.attachments.models import Attachment, Owner
+from kandev.core import leftovers
 from kandev.core.database import db, now, transaction
 from kandev.core.runtime import Runtime
 
@@ -24,6 +24,7 @@ async def sweep_regularly(runtime: Runtime) -> None:
 
 
 def sweep() -> int:
+    leftovers.settle_abandoned()
     expired = (Attachment.owner == Owner.STAGED) & (Attachment.created_at < now() - STAGED_LIFETIME)
     with transaction():
         db.session.execute(sa.update(Attachment).where(expired).values(owner=Owner.DISCARDED))
@@ -41,9 +42,7 @@ def remove_discarded() -> int:
 
 def _remove_file(attachment: Attachment) -> bool:
     try:
-        shutil.rmtree(attachment.path.parent)
-    except FileNotFoundError:
-        pass
+        leftovers.remove(attachment.path.parent)
     except OSError as error:
         log.warning(
             "event=attachment.remove attachment_id=%s outcome=failed errno=%s", attachment.id, error.errno
