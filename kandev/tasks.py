@@ -1,5 +1,6 @@
 """A task is a piece of work in one folder. Everything else belongs to a task."""
 
+import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from datetime import datetime
@@ -43,6 +44,12 @@ class Task(Model):
     def is_imported(self) -> bool:
         return self.workspace_path == str(folder_of_imports())
 
+    @property
+    def folder_problem(self) -> str | None:
+        """Why the task cannot work on its files, and how to go on."""
+        folders = [] if self.is_imported else filter(None, (self.workspace_path, self.repository_path))
+        return next((_gone(folder) for folder in folders if not _is_folder(folder)), None)
+
     def public(self) -> dict[str, object]:
         names = ("id", "title", "workspace_path", "step", "branch", "created_at", "archived_at")
         return {name: getattr(self, name) for name in names}
@@ -57,21 +64,44 @@ def folder_of_imports() -> Path:
     return settings().home / "imported"
 
 
+def folder_of(task: Task) -> Path:
+    return present(task.workspace_path)
+
+
+def present(folder: str | Path) -> Path:
+    """The real location of a task's folder, which its owner may have moved, perhaps leaving a link."""
+    if not _is_folder(folder):
+        raise Conflict(_gone(folder))
+    return Path(folder).resolve()
+
+
+def _is_folder(path: str | Path) -> bool:
+    return os.path.isdir(path)  # noqa: PTH112 - Path.is_dir raises where it may not look
+
+
+def _gone(folder: str | Path) -> str:
+    return _(
+        "The folder %(folder)s is gone. Put it back, or give its new place in the task's options.",
+        folder=folder,
+    )
+
+
 def drafted(path: str, title: str) -> Task:
     """A checked task that is not stored yet."""
-    folder = _existing_folder(path)
+    folder = typed_folder(path)
     return Task(
         id=new_id(), title=clean_title(title) or folder.name or str(folder), workspace_path=str(folder)
     )
 
 
-def _existing_folder(path: str) -> Path:
+def typed_folder(path: str) -> Path:
     typed = path.strip()
     try:
         folder = Path(typed.strip("\"'") if typed[:1] in ("'", '"') else typed).expanduser()
         if folder.is_absolute() and folder.is_dir():
-            return folder.resolve()
-    except (OSError, RuntimeError):
+            # Behind a link may lie a name that is not text, which no database could keep.
+            return Path(str(folder.resolve()).encode().decode())
+    except (OSError, RuntimeError, ValueError):
         pass
     raise Invalid(_("“%(path)s” is not a folder on this machine. Give its full path.", path=typed[:300]))
 

@@ -14,6 +14,7 @@ from kandev.tasks import Task, all_tasks, get_task, require_active
 
 MAX_MESSAGE_BYTES = 64 * KIB
 NAMED_FILES = 20
+_BRANCH_PREFIX = "kandev/"
 
 
 class Commit(Schema):
@@ -32,9 +33,53 @@ def add(task: Task) -> None:
         ) from error
     name = "-".join([*re.findall(r"[a-z0-9]+", task.title.lower()[:40]), task.id[:6]])
     worktree = settings().home / "worktrees" / name
-    task.repository_path, task.worktree_path, task.branch = str(repository), str(worktree), f"kandev/{name}"
+    task.repository_path, task.worktree_path, task.branch = (
+        str(repository),
+        str(worktree),
+        _BRANCH_PREFIX + name,
+    )
     task.workspace_path = str(worktree / folder.relative_to(repository))
     git(repository, "worktree", "add", "--quiet", "-b", task.branch, "--", task.worktree_path, "HEAD")
+
+
+def follow(task: Task, folder: Path) -> None:
+    """Links the worktree and its repository again, after one of them has moved to this folder."""
+    assert task.worktree_path
+    assert task.repository_path
+    worktree, repository = Path(task.worktree_path), Path(task.repository_path)
+    inside = Path(task.workspace_path).relative_to(worktree)
+    name = str(task.branch).removeprefix(_BRANCH_PREFIX)
+    # Nothing else will do: deleting the task removes its worktree.
+    if moved := next((top for top in (folder, *folder.parents) if _record_of(top).name == name), None):
+        worktree = moved
+    elif _keeps_record(folder, name):
+        repository = folder
+    else:
+        raise Invalid(
+            _("%(folder)s is neither this task's worktree nor its repository. Check the path.", folder=folder)
+        )
+    # If both have moved, they are given one after the other.
+    if worktree.is_dir() and repository.is_dir():
+        git(repository, "worktree", "repair", "--", str(worktree))
+    task.worktree_path, task.repository_path = str(worktree), str(repository)
+    task.workspace_path = str(worktree / inside)
+
+
+def _record_of(worktree: Path) -> Path:
+    """Where the worktree says that its repository keeps track of it."""
+    try:
+        link = os.fsdecode((worktree / ".git").read_bytes())
+    except OSError:
+        return Path(os.devnull)
+    return worktree / link.removeprefix("gitdir: ").rstrip("\n")
+
+
+def _keeps_record(repository: Path, name: str) -> bool:
+    try:
+        common = git(repository, "rev-parse", "--git-common-dir").removesuffix(b"\n")
+    except Conflict:
+        return False
+    return (repository / os.fsdecode(common) / "worktrees" / name).is_dir()
 
 
 def commit(task_id: str, request: Commit) -> str:
@@ -44,6 +89,8 @@ def commit(task_id: str, request: Commit) -> str:
     require_text(request.message, MAX_MESSAGE_BYTES, _("The commit message"))
     if not task.worktree_path:
         raise Conflict(_("This task works in your own folder, where Kandev does not commit. Use git there."))
+    if problem := task.folder_problem:
+        raise Conflict(problem)
     if not _changed_files(task.worktree_path):
         raise Conflict(_("The worktree has no changes to commit."))
     git(task.worktree_path, "add", "--all")
@@ -63,8 +110,7 @@ def unsaved_work(task: Task) -> list[str]:
 
 def _is_intact(worktree: str) -> bool:
     """If it or its repository has gone, git can tell nothing about it, and its files are left alone."""
-    link = Path(worktree, ".git")
-    return link.is_file() and Path(worktree, link.read_text().removeprefix("gitdir: ").rstrip("\n")).is_dir()
+    return _record_of(Path(worktree)).is_dir()
 
 
 def _changed_files(worktree: str) -> list[str]:

@@ -8,6 +8,7 @@ from kandev.api import (
     comments,
     imports,
     messages,
+    openapi,
     plans,
     previews,
     review,
@@ -16,13 +17,14 @@ from kandev.api import (
     tasks,
 )
 
-blueprint = Blueprint("api", __name__, url_prefix="/api/v1")
+blueprint = Blueprint("api", __name__, url_prefix=openapi.PREFIX)
 for feature in (
     agents,
     attachments,
     comments,
     imports,
     messages,
+    openapi,
     plans,
     previews,
     review,

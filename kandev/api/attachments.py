@@ -1,31 +1,31 @@
-from flask import Blueprint, request, send_file
+from flask import Blueprint, send_file
 from flask.typing import ResponseReturnValue
-from flask_babel import gettext as _
+from werkzeug.datastructures import FileStorage
 
+from kandev.api import answers
+from kandev.api.operations import NO_CONTENT, Upload, operation
 from kandev.attachments import claims, staging
-from kandev.core.errors import Invalid
-from kandev.core.requests import fields
-from kandev.core.schemas import MIB, Id, Schema, require_size
+from kandev.core.schemas import Id, Schema
 
 blueprint = Blueprint("attachments", __name__, url_prefix="/attachments")
 
 
-class Upload(Schema):
+class NewAttachment(Schema):
     task_id: Id
 
 
 @blueprint.post("")
-def create() -> ResponseReturnValue:
-    # The form's framing is far smaller than this margin.
-    require_size((request.content_length or 0) - MIB, staging.MAX_FILE_BYTES, _("The file"))
-    request.max_content_length = staging.MAX_FILE_BYTES + MIB
-    if "file" not in request.files:
-        raise Invalid(_("Send a multipart form with the fields task_id and file."))
-    file = request.files["file"]
-    return staging.stage(fields(Upload).task_id, file.filename or "", file.stream).public(), 201
+@operation(
+    "Upload a file, for feedback or a message to claim",
+    {201: answers.Attachment},
+    Upload("file", staging.MAX_FILE_BYTES),
+)
+def create(form: NewAttachment, file: FileStorage) -> ResponseReturnValue:
+    return staging.stage(form.task_id, file.filename or "", file.stream).public(), 201
 
 
 @blueprint.get("/<attachment_id>/content")
+@operation("Download a file", {200: "*/*"})
 def content(attachment_id: str) -> ResponseReturnValue:
     attachment = staging.get_attachment(attachment_id)
     # Anything but an image is a download, so that uploaded HTML or SVG never runs on this origin.
@@ -34,6 +34,7 @@ def content(attachment_id: str) -> ResponseReturnValue:
 
 
 @blueprint.delete("/<attachment_id>")
+@operation("Delete a file that is still unclaimed", NO_CONTENT)
 def delete(attachment_id: str) -> ResponseReturnValue:
     attachment = staging.get_attachment(attachment_id)
     claims.unstage(str(attachment.task_id), attachment.id)

@@ -11,6 +11,7 @@ from flask_babel import gettext as _
 
 from kandev.core.errors import Invalid
 from kandev.core.settings import settings
+from kandev.tasks import present
 
 MAX_OFFERED_FILES = 12
 _MAX_SEARCHED_DIRECTORIES = 300
@@ -28,6 +29,7 @@ def holds(folder: Path, name: str) -> bool:
 
 def html_file(folder: Path, path: str) -> PurePosixPath:
     """The page that a path names, relative to the folder."""
+    folder = present(folder)
     file = confined(folder, path)
     if os.path.isdir(file):  # noqa: PTH112 - Path.is_dir raises on a name that is too long
         file = confined(folder, str(file / "index.html"))

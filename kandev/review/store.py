@@ -7,12 +7,9 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from flask_babel import gettext as _
-
-from kandev.core.errors import Conflict
 from kandev.core.settings import settings
 from kandev.review import plumbing
-from kandev.tasks import Task
+from kandev.tasks import Task, folder_of
 
 _CONFIG = """[core]
 repositoryformatversion = 0
@@ -47,11 +44,7 @@ class Store:
 
 def store_of(task: Task) -> Store:
     """For reading. Objects never change, so that needs no lock."""
-    if not Path(task.workspace_path).is_dir():
-        raise Conflict(
-            _("The folder %(folder)s is gone. Put it back, or start a new task.", folder=task.workspace_path)
-        )
-    return Store(store_path(task.id), Path(task.workspace_path).resolve())
+    return Store(store_path(task.id), folder_of(task))
 
 
 def store_path(task_id: str) -> Path:

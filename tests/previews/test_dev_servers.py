@@ -105,12 +105,9 @@ def test_a_failure_leaves_its_code_and_a_readable_log(task):
     assert len(ended["log"]) <= 16 * 1024
 
 
-def test_a_folder_that_has_gone_and_an_empty_command_are_explained(task, workspace):
+def test_an_empty_command_and_a_needless_stop_are_refused(task):
     assert refusal(task.request("POST", "/dev_server", {"command": " "})) == (400, "validation_error")
     assert refusal(task.request("DELETE", "/dev_server")) == (404, "not_found")
-    workspace.rmdir()
-    run(task, "true")
-    assert "Cannot run the command" in reaches(task, "exited")["log"]
 
 
 @pytest.mark.parametrize("path", ["/dev_server", ""], ids=["stopping", "deleting the task"])

@@ -11,7 +11,7 @@ from kandev.core.database import db, transaction
 from kandev.core.errors import Conflict, NotFound
 from kandev.core.schemas import KIB, Schema, require_text
 from kandev.previews.models import DevServer, Run
-from kandev.tasks import changing, get_task
+from kandev.tasks import changing, folder_of, get_task
 
 MAX_COMMAND_BYTES = 4 * KIB
 
@@ -22,7 +22,8 @@ class NewDevServer(Schema):
 
 def start(task_id: str, new: NewDevServer) -> DevServer:
     require_text(new.command, MAX_COMMAND_BYTES, _("The command"))
-    with changing(task_id):
+    with changing(task_id) as task:
+        folder_of(task)
         if (last := dev_server_of(task_id)) and last.is_active:
             raise Conflict(_("This task's dev server is already running. Stop it first."))
         db.session.execute(sa.delete(DevServer).filter_by(task_id=task_id))

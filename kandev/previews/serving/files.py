@@ -16,6 +16,7 @@ from kandev.previews import workspace
 from kandev.previews.models import Site
 from kandev.previews.serving import injection, markup, reloading
 from kandev.previews.serving.visits import PageVisit
+from kandev.tasks import present
 
 # Nothing in the head can be pointed at.
 _UNMARKED = {"html", "head", "base", "link", "meta", "script", "style", "title", "noscript"}
@@ -42,14 +43,19 @@ class Files:
         request, headers = visit.request, visit.own_headers()
         # A page on another port of this host has the login's cookie, and must not load these files.
         headers.update({"Cache-Control": "no-cache", "Cross-Origin-Resource-Policy": "same-origin"})
-        file = self._find(request.path)
+        folder, file = present(self._folder), self._find(request.path)
         if file is None:
-            raise NotFound(_("The task's folder has no file at “%(path)s”.", path=request.path[:200]))
+            raise NotFound(
+                _(
+                    "The task's folder has no file at “%(path)s”. If it has moved, open it by its new name.",
+                    path=request.path[:200],
+                )
+            )
         if not workspace.is_html(file.name):
             kind = _TYPES.get(file.suffix) or mimetypes.guess_type(file.name)[0]
             headers["Content-Type"] = kind or "application/octet-stream"
             return web.FileResponse(file, headers=headers)
-        path = f"/{file.relative_to(self._folder)}"
+        path = f"/{file.relative_to(folder)}"
         if path != request.path:
             # A page has one route, which names its file: captures and relative links rely on that.
             headers["Location"] = quote(path) + "".join(request.raw_path.partition("?")[1:])
@@ -59,11 +65,11 @@ class Files:
 
     def _find(self, path: str) -> Path | None:
         """A built site refers to its own directory as `/`, and often to `about.html` as `/about`."""
-        relative = path.strip("/")
+        folder, relative = present(self._folder), path.strip("/")
         roots = [".", self._directory] if relative else [self._directory]
         for root in dict.fromkeys(roots):
             for ending in ("", "/index.html", ".html") if relative else ("/index.html",):
-                file = workspace.confined(self._folder, f"{root}/{relative}{ending}")
+                file = workspace.confined(folder, f"{root}/{relative}{ending}")
                 if os.path.isfile(file):  # noqa: PTH113 - Path.is_file raises on a name that is too long
                     return file
         return None
