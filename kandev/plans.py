@@ -3,13 +3,13 @@
 from datetime import datetime
 
 import sqlalchemy as sa
-from flask_babel import gettext as _
 from sqlalchemy.orm import Mapped, mapped_column
 
 from kandev import pending
 from kandev.core.changes import Topic, bump
 from kandev.core.database import Model, db, now
 from kandev.core.errors import Conflict
+from kandev.core.languages import gettext as _
 from kandev.core.schemas import KIB, Count, Schema, require_size, require_text
 from kandev.tasks import Task, changing, get_task
 

@@ -1,12 +1,11 @@
 """Points a task at the place to which its folder has moved. Its history and checkpoints go along."""
 
-from flask_babel import gettext as _
-
 from kandev import tasks, worktrees
 from kandev.conversations.models import BUSY, HANDOFF, State
 from kandev.conversations.sessions import sessions_of, set_state
 from kandev.core.changes import Topic, bump
 from kandev.core.errors import Conflict
+from kandev.core.languages import gettext as _
 from kandev.core.schemas import Schema
 from kandev.tasks import Task
 

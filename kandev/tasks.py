@@ -8,12 +8,12 @@ from enum import StrEnum
 from pathlib import Path
 
 import sqlalchemy as sa
-from flask_babel import gettext as _
 from sqlalchemy.orm import Mapped, mapped_column
 
 from kandev.core.changes import Topic, bump
 from kandev.core.database import Model, db, new_id, now, transaction
 from kandev.core.errors import Conflict, Invalid, LimitExceeded, NotFound
+from kandev.core.languages import gettext as _
 from kandev.core.settings import settings
 
 MAX_TITLE_CHARS = 500

@@ -4,10 +4,9 @@ import os
 import re
 from pathlib import Path
 
-from flask_babel import gettext as _
-
 from kandev.core.errors import Conflict, Invalid
 from kandev.core.git import git
+from kandev.core.languages import gettext as _
 from kandev.core.schemas import KIB, Schema, fingerprint, require_text
 from kandev.core.settings import settings
 from kandev.tasks import Task, all_tasks, get_task, require_active

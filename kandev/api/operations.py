@@ -7,10 +7,10 @@ from typing import Any
 
 from flask import request
 from flask.typing import ResponseReturnValue
-from flask_babel import gettext as _
 
 from kandev.core import requests
 from kandev.core.errors import Invalid
+from kandev.core.languages import gettext as _
 from kandev.core.schemas import MIB, require_size
 
 View = Callable[..., ResponseReturnValue]

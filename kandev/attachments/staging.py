@@ -6,11 +6,10 @@ import re
 import shutil
 from typing import IO
 
-from flask_babel import gettext as _
-
 from kandev.attachments.models import Attachment, Owner
 from kandev.core.database import db
 from kandev.core.errors import NotFound
+from kandev.core.languages import gettext as _
 from kandev.core.schemas import MIB, require_size
 from kandev.tasks import changing
 

@@ -5,10 +5,9 @@ import re
 import socket
 from dataclasses import dataclass
 
-from flask_babel import gettext as _
-
 from kandev.core import logins
 from kandev.core.errors import Forbidden, Unauthorized
+from kandev.core.languages import gettext as _
 from kandev.core.settings import settings
 
 # Every Kandev on a host name uses this prefix, and cookies ignore ports.

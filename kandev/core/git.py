@@ -6,9 +6,8 @@ import subprocess
 from collections.abc import Mapping
 from pathlib import Path
 
-from flask_babel import gettext as _
-
 from kandev.core.errors import Conflict
+from kandev.core.languages import gettext as _
 from kandev.core.processes import inherited_environment
 
 # Kandev may itself be started by git, as from a hook, whose variables would point at another repository.

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 import sqlalchemy as sa
-from flask_babel import gettext as _
 from sqlalchemy.orm import Mapped, mapped_column
 
 from kandev.core.database import Model, db, now, transaction
 from kandev.core.errors import Invalid, Unauthorized
+from kandev.core.languages import gettext as _
 from kandev.core.locks import exclusively
 from kandev.core.settings import settings, write_private
 

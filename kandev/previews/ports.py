@@ -9,11 +9,11 @@ from dataclasses import dataclass
 
 import sqlalchemy as sa
 from flask import current_app
-from flask_babel import gettext as _
 
 from kandev.core.changes import watchers
 from kandev.core.database import db, now, transaction
 from kandev.core.errors import Invalid, KandevError, Unavailable
+from kandev.core.languages import gettext as _
 from kandev.core.runtime import runtime
 from kandev.core.settings import settings
 from kandev.previews.addresses import port_of

@@ -6,13 +6,13 @@ from pathlib import Path
 from typing import Annotated
 
 import sqlalchemy as sa
-from flask_babel import gettext as _
 from msgspec import Meta
 
 from kandev.core.access import host_name
 from kandev.core.changes import Topic, bump
 from kandev.core.database import db, now
 from kandev.core.errors import Invalid, KandevError, NotFound
+from kandev.core.languages import gettext as _
 from kandev.core.schemas import Schema
 from kandev.previews import addresses
 from kandev.previews.addresses import Address

@@ -7,9 +7,8 @@ from contextlib import suppress
 from itertools import islice
 from pathlib import Path, PurePosixPath
 
-from flask_babel import gettext as _
-
 from kandev.core.errors import Invalid
+from kandev.core.languages import gettext as _
 from kandev.core.settings import settings
 from kandev.tasks import present
 

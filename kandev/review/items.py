@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 
 import sqlalchemy as sa
-from flask_babel import gettext as _
 
 from kandev.attachments.staging import get_attachment
 from kandev.conversations.shapes import Sent
 from kandev.core.changes import Topic, bump
 from kandev.core.database import db
 from kandev.core.errors import NotFound
+from kandev.core.languages import gettext as _
 from kandev.review.models import Item, Turn
 from kandev.tasks import changing
 

@@ -4,11 +4,11 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Annotated
 
-from flask_babel import gettext as _
 from msgspec import Meta
 
 from kandev.core.database import db
 from kandev.core.errors import Conflict, NotFound
+from kandev.core.languages import gettext as _
 from kandev.core.schemas import Count, Schema
 from kandev.core.settings import write_private
 from kandev.review import checkpoints

@@ -5,10 +5,9 @@ import subprocess
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
-from flask_babel import gettext as _
-
 from kandev.core.errors import LimitExceeded
 from kandev.core.git import git
+from kandev.core.languages import gettext as _
 
 SECONDS = 60
 

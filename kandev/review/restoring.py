@@ -8,9 +8,8 @@ from collections.abc import Sequence
 from contextlib import ExitStack
 from pathlib import Path
 
-from flask_babel import gettext as _
-
 from kandev.core.errors import Conflict
+from kandev.core.languages import gettext as _
 from kandev.core.schemas import storable
 from kandev.review import plumbing
 from kandev.review.checkpoints import notes_of

@@ -5,11 +5,11 @@ from datetime import timedelta
 from pathlib import Path
 
 import sqlalchemy as sa
-from flask_babel import gettext as _
 
 from kandev.conversations.models import HANDOFF, IN_TURN, Message, Session
 from kandev.core.database import db, now
 from kandev.core.errors import Conflict, KandevError
+from kandev.core.languages import gettext as _
 from kandev.core.logs import logged
 from kandev.review import checkpoints, items, listing
 from kandev.review.models import Turn

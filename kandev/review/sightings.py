@@ -4,12 +4,12 @@ import hashlib
 from typing import Annotated, Any
 
 import msgspec
-from flask_babel import gettext as _
 from msgspec import Meta
 
 from kandev import pending
 from kandev.core.changes import Topic, bump
 from kandev.core.errors import NotFound
+from kandev.core.languages import gettext as _
 from kandev.core.schemas import Count, Schema, require_size
 from kandev.feedback import locations
 from kandev.feedback.captures import CaptureRect, ElementSnapshot, Label, Length

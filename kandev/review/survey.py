@@ -10,9 +10,8 @@ from functools import cache
 from itertools import pairwise
 from pathlib import Path
 
-from flask_babel import gettext as _
-
 from kandev.core.errors import Conflict, LimitExceeded
+from kandev.core.languages import gettext as _
 from kandev.core.schemas import MIB, readable_size, storable
 from kandev.core.settings import settings
 from kandev.review import plumbing

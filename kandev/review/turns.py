@@ -7,7 +7,6 @@ from datetime import datetime
 from functools import wraps
 
 import sqlalchemy as sa
-from flask_babel import gettext as _
 
 from kandev.conversations import signals
 from kandev.conversations.messages import get_message
@@ -17,6 +16,7 @@ from kandev.conversations.shapes import Sent
 from kandev.core.changes import Topic, bump
 from kandev.core.database import db, now
 from kandev.core.errors import Conflict, KandevError, NotFound
+from kandev.core.languages import gettext as _
 from kandev.core.schemas import storable
 from kandev.review import checkpoints, items, listing
 from kandev.review.differences import changes_between

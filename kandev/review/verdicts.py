@@ -5,12 +5,12 @@ from contextlib import suppress
 from typing import Any
 
 import msgspec
-from flask_babel import gettext as _
 
 from kandev.attachments import claims, staging
 from kandev.core.changes import Topic, bump
 from kandev.core.database import new_id
 from kandev.core.errors import Conflict, KandevError
+from kandev.core.languages import gettext as _
 from kandev.core.schemas import Schema
 from kandev.feedback.captures import NewFeedback
 from kandev.feedback.collection import PreviewFeedback

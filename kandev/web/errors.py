@@ -2,10 +2,10 @@
 
 from flask import Flask, render_template, request
 from flask.typing import ResponseReturnValue
-from flask_babel import gettext as _
 from werkzeug.exceptions import HTTPException
 
 from kandev.core.errors import Invalid, KandevError, LimitExceeded, NotFound, Unauthorized
+from kandev.core.languages import gettext as _
 from kandev.core.schemas import readable_size
 from kandev.web.guard import is_login_link, wants_page
 

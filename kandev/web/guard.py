@@ -1,10 +1,10 @@
 """Applies the access guard to every request, and the protective headers to every answer."""
 
 from flask import Flask, Response, request
-from flask_babel import gettext as _
 
 from kandev.core import access
 from kandev.core.errors import Invalid
+from kandev.core.languages import gettext as _
 from kandev.core.runtime import runtime
 
 OPEN_ENDPOINTS = {"static", "healthz", "login.new", "login.create"}

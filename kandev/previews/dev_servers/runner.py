@@ -4,8 +4,7 @@ import asyncio
 import re
 from contextlib import suppress
 
-from flask_babel import gettext as _
-
+from kandev.core.languages import gettext as _
 from kandev.core.processes import child_process
 from kandev.core.runtime import Runtime
 from kandev.previews.addresses import port_of

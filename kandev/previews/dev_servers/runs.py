@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from typing import Any
 
 import sqlalchemy as sa
-from flask_babel import gettext as _
 
 from kandev.core.changes import Topic, bump
 from kandev.core.database import db, transaction
 from kandev.core.errors import Conflict, NotFound
+from kandev.core.languages import gettext as _
 from kandev.core.schemas import KIB, Schema, require_text
 from kandev.previews.models import DevServer, Run
 from kandev.tasks import changing, folder_of, get_task

@@ -4,10 +4,10 @@ import asyncio
 from pathlib import PurePosixPath
 
 from aiohttp import web
-from flask_babel import gettext as _
 
 from kandev.core import static_files
 from kandev.core.errors import NotFound
+from kandev.core.languages import gettext as _
 
 PREFIX = "/__kandev/"
 _SHARED = tuple(PREFIX + part for part in ("bridge/", "vendor/", "css/", "js/previews/framed/"))

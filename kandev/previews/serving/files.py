@@ -9,9 +9,9 @@ from pathlib import Path
 from urllib.parse import quote
 
 from aiohttp import web
-from flask_babel import gettext as _
 
 from kandev.core.errors import Invalid, NotFound
+from kandev.core.languages import gettext as _
 from kandev.previews import workspace
 from kandev.previews.models import Site
 from kandev.previews.serving import injection, markup, reloading

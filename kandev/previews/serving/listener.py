@@ -4,9 +4,9 @@ import asyncio
 import socket
 
 from aiohttp import web
-from flask_babel import gettext as _
 
 from kandev.core.errors import Invalid, KandevError
+from kandev.core.languages import gettext as _
 from kandev.core.runtime import Runtime
 from kandev.previews.models import Kind, Port
 from kandev.previews.serving import assets, notices
