@@ -10,7 +10,7 @@ from typing import Annotated, Any, TypeVar
 import msgspec
 
 from kandev.core.errors import Invalid, LimitExceeded
-from kandev.core.language import gettext as _
+from kandev.core.languages import gettext as _
 
 T = TypeVar("T")
 

@@ -3,9 +3,11 @@
 import difflib
 import io
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
+from kandev.attachments import images
 from kandev.core.errors import Invalid
 from kandev.core.languages import gettext as _
 from kandev.core.schemas import require_size
@@ -36,22 +38,18 @@ def outcome_of(item: Item, seen: dict[str, Any], image: bytes | None) -> Outcome
     if image is not None and item.capture["kind"] != "screenshot":
         raise Invalid(_("Only a screenshot item has a picture."))
     if image is not None:
-        return _outcome_of_region(item, seen, _decoded(image))
+        with images.decoding:
+            return _outcome_of_region(item, seen, _decoded(image))
     if item.element_before and "element" in seen:
         return _outcome_of_element(item, seen, item.element_before, seen["element"])
     return Outcome.NOT_FOUND
 
 
 def _decoded(png: bytes) -> "Image":
-    from PIL import Image
-
     require_size(len(png), limits.MAX_SCREENSHOT_BYTES, _("The screenshot"))
-    try:
-        image = Image.open(io.BytesIO(png), formats=["PNG"])
+    with suppress(images.Unreadable), images.opened(io.BytesIO(png), ["PNG"]) as image:
         if image.width * image.height <= limits.MAX_SCREENSHOT_PIXELS:
             return image.convert("RGB")
-    except (OSError, SyntaxError, ValueError, Image.DecompressionBombError):
-        pass
     raise Invalid(_("The screenshot is not a whole PNG image. Capture it again."))
 
 
