@@ -1,6 +1,9 @@
 """Reverts a turn, or applies a reverted one again."""
 
-from contextlib import suppress
+import asyncio
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from datetime import timedelta
 from pathlib import Path
 
@@ -11,21 +14,25 @@ from kandev.core.database import db, now
 from kandev.core.errors import Conflict, KandevError
 from kandev.core.languages import gettext as _
 from kandev.core.logs import logged
+from kandev.core.runtime import Runtime
+from kandev.core.settings import write_private
 from kandev.review import checkpoints, items, listing
 from kandev.review.models import Turn
-from kandev.review.restoring import restore
-from kandev.review.store import writing
+from kandev.review.restoring import put_back, restore
+from kandev.review.store import Store, store_path, writing
 from kandev.tasks import Task, changing, get_task
 
 # An agent that runs elsewhere may never say that it has finished.
 HANDOFF_PATIENCE = timedelta(minutes=30)
+_NOTE = "reverting"
 
 
 def set_reverted(task_id: str, turn_id: str, reverted: bool) -> Turn:
     task = get_task(task_id)
     with logged("turn.revert", task_id=task_id, turn_id=turn_id, reverted=reverted), writing(task) as store:
+        put_back(store)
         present = checkpoints.take_into(store)
-        with changing(task_id):
+        with _noted(store, turn_id, reverted), changing(task_id):
             turn = listing.get_turn(task_id, turn_id)
             _require_no_agent_in(Path(task.workspace_path))
             before, after = listing.checkpoints_of(turn)
@@ -38,6 +45,29 @@ def set_reverted(task_id: str, turn_id: str, reverted: bool) -> Turn:
         with suppress(KandevError, OSError):
             listing.since_start(task, checkpoints.take_into(store))
     return turn
+
+
+@contextmanager
+def _noted(store: Store, turn_id: str, reverted: bool) -> Iterator[None]:
+    """The note outlives the block only if Kandev dies in it."""
+    write_private(store.path / _NOTE, json.dumps([turn_id, reverted]))
+    try:
+        yield
+    finally:
+        (store.path / _NOTE).unlink()
+
+
+async def finish_interrupted(runtime: Runtime) -> None:
+    """A crash must not leave a folder half reverted."""
+    await runtime.call(_finish_noted)
+    await asyncio.Future()
+
+
+def _finish_noted() -> None:
+    for note in store_path("").glob(f"*/{_NOTE}"):
+        # A refusal is logged, and leaves each file whole.
+        with suppress(KandevError, OSError):
+            set_reverted(note.parent.name, *json.loads(note.read_text()))
 
 
 def _require_no_agent_in(folder: Path) -> None:

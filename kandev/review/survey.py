@@ -38,6 +38,7 @@ class Survey:
         self._is_real = cache(lambda folder: os.path.realpath(folder) == folder)
         self._take_in("")
         self._require_total_size()
+        self.left_out += self._unreadable_folders()
 
     def _take_in(self, prefix: str) -> None:
         names, ignored = self._listing(self._store.folder / prefix)
@@ -50,6 +51,9 @@ class Survey:
             # git lists a nested repository or a submodule as one entry.
             elif os.path.lexists(f"{self._root}{path}/.git"):
                 self._take_in(f"{path}/")
+            # A submodule that was never set up hides its files. A file that became a folder does not.
+            elif not any(other.startswith(f"{path}/") for other in paths):
+                self.left_out.append(f"{path}/")
 
     def _listing(self, folder: Path) -> tuple[list[str], list[str]]:
         """A repository knows what it tracks and ignores. Without one, the .gitignore files alone decide."""
@@ -88,6 +92,15 @@ class Survey:
             self.files[path] = status
         else:
             self.left_out.append(path)
+
+    def _unreadable_folders(self) -> list[str]:
+        """git skips them. Were they not noted, their files would count as new once they can be read."""
+        failures: list[OSError] = []
+        skipped = {self._home, *(self._root + path for path in self.left_out)}
+        for folder, inner, _files in os.walk(self._store.folder, onerror=failures.append):
+            inner[:] = [name for name in inner if name != ".git" and f"{folder}/{name}/" not in skipped]
+        refused = (failure for failure in failures if isinstance(failure, PermissionError))
+        return [f"{failure.filename}/".removeprefix(self._root) for failure in refused]
 
     def _require_total_size(self) -> None:
         if sum(status.st_size for status in self.files.values()) > MAX_TOTAL_BYTES:

@@ -11,7 +11,7 @@ from kandev.core.changes import Topic, bump
 from kandev.core.database import new_id
 from kandev.core.errors import Conflict, KandevError
 from kandev.core.languages import gettext as _
-from kandev.core.schemas import Schema
+from kandev.core.schemas import Schema, refusing_malformed
 from kandev.feedback.captures import NewFeedback
 from kandev.feedback.collection import PreviewFeedback
 from kandev.feedback.models import Feedback
@@ -43,7 +43,8 @@ def reopen(task_id: str, item_id: str, comment: str) -> Item:
     if item.follow_up == comment:
         return item
     fields = _present_capture(item) | {"id": new_id(), "task_id": task_id, "comment": comment}
-    new = msgspec.convert(fields, NewFeedback)
+    with refusing_malformed():
+        new = msgspec.convert(fields, NewFeedback)
     try:
         _Reopening(item_id).create(new)
     except KandevError:

@@ -1,10 +1,11 @@
 import os
 import shutil
+import sys
 from pathlib import Path
 
 import pytest
 
-from kandev.review import survey
+from kandev.review import checkpoints, survey
 from tests.review.folders import HandOff, changes, contents, git, repository, turns, write
 from tests.support.client import eventually, ok, refusal
 
@@ -152,6 +153,57 @@ def test_a_write_that_fails_halfway_is_rolled_back(session, workspace, monkeypat
     monkeypatch.setattr(Path, "rename", refuse_b)
     assert "/b” cannot be written (Permission denied)" in turn.revert().json()["error"]
     assert (contents(workspace), turns(session.task)[0]["reverted"]) == (before, False)
+
+
+def test_a_file_that_is_saved_while_a_revert_begins_is_kept(session, workspace, monkeypatch):
+    write(workspace, {"a": "0", "b": "0"})
+    with HandOff(session) as turn:
+        write(workspace, {"a": "1", "b": "1"})
+    take = checkpoints.take_into
+
+    def take_and_then_save(store):
+        checkpoint = take(store)
+        write(workspace, {"b": "mine"})
+        return checkpoint
+
+    monkeypatch.setattr(checkpoints, "take_into", take_and_then_save)
+    assert turn.revert().json()["details"] == {"paths": ["b"]}
+    assert {name: data for name, (_mode, data) in contents(workspace).items()} == {"a": b"1", "b": b"mine"}
+
+
+def test_a_revert_never_opens_up_what_was_private(session, workspace):
+    write(workspace, {"keys/old": "0", "settings": "0"})
+    (workspace / "keys").chmod(0o700)
+    before = contents(workspace)
+    with HandOff(session) as turn:
+        (workspace / "keys/old").rename(workspace / "keys/new")
+        write(workspace, {"settings": "1"})
+    (workspace / "settings").chmod(0o600)
+    assert turn.revert().json()["details"] == {"paths": ["settings"]}
+    (workspace / "settings").chmod(before["settings"][0])
+    ok(turn.revert())
+    assert contents(workspace) == before
+
+
+def test_the_files_of_a_submodule_that_was_never_set_up_are_not_taken_for_new(kandev, workspace):
+    repository(workspace, {"a": "0"})
+    git(workspace, "update-index", "--add", "--cacheinfo", f"160000,{'1' * 40},theme")
+    write(workspace, {"theme/mine.css": "p {}"})
+    with HandOff(kandev.new_task().new_session()) as turn:
+        git(workspace, "update-index", "--force-remove", "theme")
+    ok(turn.revert())
+    assert (workspace / "theme/mine.css").exists()
+
+
+def test_the_files_of_a_folder_that_could_not_be_read_are_not_taken_for_new(serve, workspace):
+    write(workspace, {"volumes/data/table": "rows"})
+    (workspace / "volumes/data").chmod(0)
+    unprivileged = ["setpriv", "--bounding-set", "-dac_override,-dac_read_search"] * (os.geteuid() == 0)
+    kandev = serve(program=[*unprivileged, sys.executable, "-m", "kandev"])
+    with HandOff(kandev.new_task().new_session()) as turn:
+        (workspace / "volumes/data").chmod(0o700)
+    ok(turn.revert())
+    assert (workspace / "volumes/data/table").exists()
 
 
 def test_a_revert_waits_for_any_agent_in_the_folder(kandev, session, workspace, agent):
