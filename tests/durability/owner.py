@@ -90,7 +90,7 @@ class TaskOwner:
             self.send: 6,
             self.replay: 3,
             self.change_queue: 3,
-            self.toggle_agent: 1,
+            self.toggle_agent: 2,
             self.take_inbox: 1,
         }
         [action] = self.random.choices(list(weights), list(weights.values()))
@@ -266,6 +266,9 @@ class TaskOwner:
         self.take_inbox()
         eventually(self._has_drained, 120)
         self.check()
+        self.outcomes["finish", "cut off"] = sum(
+            message["delivery"] == "unknown" for message in self._messages(self.acp)
+        )
         for session, received in {self.handoff: self.taken, self.acp: self.agent.prompts()}.items():
             sent = [
                 sent for sent in self.model.sent.values() if sent.session == session and not sent.cancelled

@@ -60,6 +60,16 @@ def come_and_go(server, agent_name):
     ok(task.request("DELETE"))
 
 
+def await_next_prompt(owners):
+    """Agents take a while to come back, and the clock alone would seldom find one in a turn."""
+
+    def count():
+        return sum(len(owner.agent.prompts()) for owner in owners)
+
+    before, deadline = count(), time.monotonic() + 10
+    eventually(lambda: count() > before or time.monotonic() > deadline)
+
+
 def files_in(*folders):
     found = (path for folder in folders for path in folder.rglob("*") if path.is_file())
     return {path for path in found if "cache" not in path.parts and not path.name.endswith(("-wal", "-shm"))}
@@ -97,8 +107,9 @@ def test_kill_9_at_random_moments_loses_nothing_repeats_nothing_and_leaves_nothi
         load = [pool.submit(churn), *(pool.submit(work, owner) for owner in owners)]
         try:
             for number in range(crashes):
-                # From the middle of recovery to well after the agents are back.
-                time.sleep(moments.uniform(0, 2))
+                if number % 2:
+                    await_next_prompt(owners)
+                time.sleep(moments.uniform(0, 0.5))
                 server.crash(worker_alone=number % 3 == 1)
                 if any(part.done() for part in load):
                     break
@@ -112,6 +123,7 @@ def test_kill_9_at_random_moments_loses_nothing_repeats_nothing_and_leaves_nothi
         owner.finish()
     outcomes = sum((owner.outcomes for owner in owners), Counter())
     print(sorted(outcomes.items()))  # noqa: T201
+    assert outcomes["finish", "cut off"] >= crashes // 10
     assert sum(owner.unanswered for owner in owners) >= crashes / 2
 
     for task in ok(server.client.request("GET", "/tasks"))["tasks"]:

@@ -45,8 +45,10 @@ class Client:
             method, f"{self.url}/api/v1{path}", json=body, headers=headers, timeout=60, **options
         )
 
-    def page(self, path):
-        return requests.get(self.url + path, headers={"Authorization": f"Bearer {TOKEN}"}, timeout=60)
+    def page(self, path, **headers):
+        return requests.get(
+            self.url + path, headers={"Authorization": f"Bearer {TOKEN}", **headers}, timeout=60
+        )
 
     def command(self, *arguments, **options):
         options = {"cwd": self.workspace, "capture_output": True, "text": True, "timeout": 60} | options
