@@ -2,21 +2,18 @@
 
 import gc
 import signal
-import socket
 from collections.abc import Callable
 from typing import Any
 
 from flask import Flask
-from flask_babel import gettext as _
 from gunicorn.app.base import BaseApplication
 from gunicorn.arbiter import Arbiter
 
 from kandev.core.database import db
-from kandev.core.errors import Unavailable
 from kandev.core.locks import ServerLock
 from kandev.core.runtime import Runtime
 from kandev.live.socket import MAX_SOCKETS
-from kandev.network import address
+from kandev.network import address, listen
 from kandev.server import start_runtime
 
 # Each socket holds a thread; these are left for pages.
@@ -29,7 +26,7 @@ class Server(BaseApplication):  # type: ignore[misc]
     def __init__(self, app: Flask, host: str, port: int):
         self._app = app
         self._lock = ServerLock()
-        self._listener = _listen(host, port)
+        self._listener = listen(host, port)
         self._host, self._port = self._listener.getsockname()[:2]
         self._runtime: Runtime | None = None
         self._on_ready: Callable[[], object] | None = None
@@ -41,6 +38,7 @@ class Server(BaseApplication):  # type: ignore[misc]
     def serve(self, on_ready: Callable[[], object]) -> None:
         self._on_ready = on_ready
         # A connection must not cross the fork, and untouched objects stay shared with the worker.
+        self._lock.disconnect()
         db.session.close()
         db.engine.dispose()
         gc.freeze()
@@ -74,7 +72,8 @@ class Server(BaseApplication):  # type: ignore[misc]
 
         # gunicorn would wait for open sockets, which end only when the runtime stops.
         def leave(*signal_arguments: Any) -> None:
-            if not runtime.stopping.is_set():
+            if worker.alive:
+                worker.alive = False
                 runtime.stop()
                 worker.handle_quit(*signal_arguments)
 
@@ -88,17 +87,3 @@ class Server(BaseApplication):  # type: ignore[misc]
     def _worker_ending(self, _arbiter: Any, _worker: Any) -> None:
         if self._runtime:
             self._runtime.stop()
-
-
-def _listen(host: str, port: int) -> socket.socket:
-    try:
-        return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
-    except OSError as error:
-        raise Unavailable(
-            _(
-                "Cannot listen on %(host)s, port %(port)d: %(cause)s. Choose another with --host or --port.",
-                host=host,
-                port=port,
-                cause=str(error.strerror).partition(" (")[0],
-            )
-        ) from error

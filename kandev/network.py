@@ -1,4 +1,4 @@
-"""Where other devices can reach this server."""
+"""Where this server listens, and where other devices can reach it."""
 
 import ipaddress
 import socket
@@ -6,9 +6,25 @@ import socket
 import psutil
 
 from kandev.core.access import host_name
+from kandev.core.errors import Unavailable
+from kandev.core.languages import gettext as _
 
 # Bridges to containers and virtual machines, which no phone is on.
 _VIRTUAL = ("docker", "br-", "veth", "virbr", "vmnet", "bridge", "podman")
+
+
+def listen(host: str, port: int) -> socket.socket:
+    try:
+        return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+    except (OSError, TypeError) as error:
+        raise Unavailable(
+            _(
+                "Cannot listen on %(host)s, port %(port)d: %(cause)s. Choose another with --host or --port.",
+                host=host,
+                port=port,
+                cause=str(getattr(error, "strerror", error)).partition(" (")[0],
+            )
+        ) from error
 
 
 def address(host: str, port: int) -> str:

@@ -8,18 +8,16 @@ from typing import Any
 import msgspec
 from flask import Flask, request
 from flask.json.provider import DefaultJSONProvider
-from flask_babel import Babel
 
 from kandev import api, live, web
 from kandev.agents.dispatcher import dispatch
 from kandev.attachments.cleanup import sweep_regularly
-from kandev.core import database
-from kandev.core.changes import Watchers
-from kandev.core.locks import ServerLock
+from kandev.core.app import create_core_app
+from kandev.core.locks import AlreadyRunning, ServerLock
 from kandev.core.migrations import migrate
 from kandev.core.runtime import Runtime, Service
 from kandev.core.schemas import MAX_JSON_BYTES
-from kandev.core.settings import ROOT, Settings
+from kandev.core.settings import Settings
 from kandev.network import address
 from kandev.previews import services as previews
 
@@ -32,35 +30,35 @@ class _Json(DefaultJSONProvider):
 
 
 def create_app(settings: Settings | None = None) -> Flask:
-    settings = settings or Settings.from_environment()
-    app = Flask("kandev", root_path=str(ROOT), static_folder=None, instance_path=str(settings.home))
-    app.config.update(KANDEV=settings, MAX_CONTENT_LENGTH=MAX_JSON_BYTES, MAX_FORM_MEMORY_SIZE=MAX_JSON_BYTES)
+    app = create_core_app(settings)
+    app.config.update(MAX_CONTENT_LENGTH=MAX_JSON_BYTES, MAX_FORM_MEMORY_SIZE=MAX_JSON_BYTES)
     app.json = _Json(app)
-    app.extensions["kandev.watchers"] = Watchers()
-    database.connect(app, settings.database_url)
-    Babel(app)  # type: ignore[no-untyped-call]
-    _start_on_first_request(app)
+    _require_runtime(app)
     web.install(app)
     app.register_blueprint(api.blueprint)
     live.install(app)
     return app
 
 
-def _start_on_first_request(app: Flask) -> None:
-    """For `flask run`, which offers no other moment at which only the serving process acts."""
+def _require_runtime(app: Flask) -> None:
     starting = threading.Lock()
 
     @app.before_request
-    def start() -> None:
-        if "kandev.runtime" in app.extensions:
-            return
-        with starting:
-            if "kandev.runtime" not in app.extensions:
-                host, port = request.environ["SERVER_NAME"], int(request.environ["SERVER_PORT"])
-                lock = ServerLock()
-                lock.publish(address(host, port))
-                migrate()
-                start_runtime(app, lock, host, port)
+    def require() -> None:
+        # `flask run` offers no other moment at which only the serving process acts.
+        if "kandev.runtime" not in app.extensions:
+            with starting:
+                if "kandev.runtime" not in app.extensions:
+                    _start(app, request.environ["SERVER_NAME"], int(request.environ["SERVER_PORT"]))
+        if successor := app.extensions["kandev.runtime"].successor:
+            raise AlreadyRunning(successor.holder)
+
+
+def _start(app: Flask, host: str, port: int) -> None:
+    migrate()
+    lock = ServerLock()
+    lock.publish(address(host, port))
+    start_runtime(app, lock, host, port)
 
 
 def start_runtime(app: Flask, lock: ServerLock, host: str, port: int) -> Runtime:

@@ -1,9 +1,12 @@
 """The commands of `kandev` and of `flask --app app`. They import the app only when they run."""
 
+import gc
+
 import click
 
 from kandev import __version__
 from kandev.cli import feedback, imports, inbox, serve, share, upkeep
+from kandev.cli.running import resume_collection
 
 
 @click.group(invoke_without_command=True)
@@ -14,6 +17,9 @@ def main(context: click.Context) -> None:
 
     With no command, this is `kandev serve .`
     """
+    # Imports make many objects and no garbage. Looking for it takes a third of a command's time.
+    gc.disable()
+    context.call_on_close(resume_collection)
     if context.invoked_subcommand is None:
         context.invoke(serve.serve, folder=".")
 

@@ -1,13 +1,15 @@
 """What every command shares: the app, one-line errors and output."""
 
+import gc
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 import click
 
 from kandev.core.errors import KandevError
+from kandev.core.faults import StorageFault, explained
 
 if TYPE_CHECKING:
     from flask import Flask
@@ -18,22 +20,42 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON."
 @contextmanager
 def plain_errors() -> Iterator[None]:
     try:
-        yield
+        with explained():
+            yield
     except KandevError as error:
-        raise click.ClickException(harmless(str(error))) from error
+        raise click.ClickException(harmless(described(error))) from error
+
+
+def described(error: KandevError) -> str:
+    return f"{error} ({error.cause})" if isinstance(error, StorageFault) and error.cause else str(error)
 
 
 @contextmanager
-def opened_app() -> Iterator["Flask"]:
-    """The app's context, with the database migrated."""
-    from kandev.core.migrations import migrate
-    from kandev.server import create_app
+def app_context(factory: Callable[[], "Flask"] | None = None) -> Iterator["Flask"]:
+    """By default, of an app without pages."""
+    from kandev.core.app import create_core_app
 
     with plain_errors():
-        app = create_app()
+        app = (factory or create_core_app)()
+        resume_collection()
         with app.app_context():
-            migrate()
             yield app
+
+
+@contextmanager
+def opened_app(factory: Callable[[], "Flask"] | None = None) -> Iterator["Flask"]:
+    """The app's context, with the database migrated."""
+    from kandev.core.migrations import migrate
+
+    with app_context(factory) as app:
+        migrate()
+        yield app
+
+
+def resume_collection() -> None:
+    """Frozen, the imported modules are not searched for garbage, now or at the exit."""
+    gc.freeze()
+    gc.enable()
 
 
 def echo_json(value: object) -> None:

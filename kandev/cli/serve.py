@@ -1,4 +1,3 @@
-import subprocess
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -40,23 +39,28 @@ def demo(host: str, port: int, no_open: bool) -> None:
 def _serve(host: str, port: int, no_open: bool, folder: str | None, landing: Callable[[], str]) -> None:
     from kandev.core import logins
     from kandev.hosting import Server
+    from kandev.server import create_app
 
-    with opened_app() as app:
+    with opened_app(create_app) as app:
         app.config["OFFERED_FOLDER"] = str(Path(folder).resolve()) if folder else ""
         server = Server(app, host, port)
+        # Before the fork, where a full disk is still a plain message.
+        printed, opened = logins.new_link_code(), None if no_open else logins.new_link_code()
 
         def announce() -> None:
             with app.app_context():
                 page = server.url + landing()
                 click.echo(f"Kandev is running at {server.url}. This link logs you in, once:", err=True)
-                click.echo(f"{page}token={logins.new_link_code()}")
-                if not no_open:
-                    _open_browser(f"{page}token={logins.new_link_code()}")
+                click.echo(f"{page}token={printed}")
+                if opened:
+                    _open_browser(f"{page}token={opened}")
 
         server.serve(announce)
 
 
 def _open_browser(url: str) -> None:
+    import subprocess
+
     # In a process of its own: a text browser must not take over this terminal, nor any block the server.
     quiet = subprocess.DEVNULL
     command = [sys.executable, "-c", "import sys, webbrowser; webbrowser.open(sys.stdin.read())"]

@@ -1,20 +1,26 @@
 """The database connection, and the one way to write to it."""
 
+import logging
 import threading
 import uuid
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import closing, contextmanager
 from datetime import UTC, datetime
+from pathlib import Path
 from typing import Any, ClassVar
 
-import msgspec
 import sqlalchemy as sa
 from flask import Flask, current_app
-from flask_babel import gettext as _
 from flask_sqlalchemy import SQLAlchemy
+from flask_sqlalchemy.session import Session
 from sqlalchemy.orm import DeclarativeBase
 
-from kandev.core.errors import Invalid
+from kandev.core import engines
+from kandev.core.faults import StorageFault, explained
+from kandev.core.files import replacing
+from kandev.core.settings import Settings
+
+log = logging.getLogger(__name__)
 
 
 class Timestamp(sa.TypeDecorator[datetime]):
@@ -47,46 +53,37 @@ class Model(DeclarativeBase):
     }
 
 
-db = SQLAlchemy(metadata=Model.metadata, session_options={"expire_on_commit": False})
+class _Session(Session):
+    def close(self) -> None:
+        """What was read stays true if the connection has broken since."""
+        try:
+            super().close()
+        except StorageFault:
+            super().close()
 
 
-def connect(app: Flask, url: str) -> None:
-    app.config["SQLALCHEMY_DATABASE_URI"] = url.replace("postgres://", "postgresql://", 1)
-    app.config["SQLALCHEMY_ENGINE_OPTIONS"] = {
-        "json_serializer": lambda value: msgspec.json.encode(value).decode(),
-        "json_deserializer": msgspec.json.decode,
-        "max_overflow": 40,
-        # Otherwise a failed statement would copy comments and captures into the log.
-        "hide_parameters": True,
-    }
-    try:
-        db.init_app(app)
-    except (sa.exc.ArgumentError, ImportError, TypeError) as error:
-        raise Invalid(
-            _(
-                "Cannot use KANDEV_DATABASE_URL (%(cause)s). Give sqlite:////path/to/file, or a "
-                "postgresql:// address with the postgresql extra installed.",
-                cause=error,
-            )
-        ) from error
+db = SQLAlchemy(metadata=Model.metadata, session_options={"class_": _Session, "expire_on_commit": False})
+
+
+def connect(app: Flask, settings: Settings) -> None:
+    url = engines.parse(settings.database_url, settings.home)
+    app.config.update(SQLALCHEMY_DATABASE_URI=url, SQLALCHEMY_ENGINE_OPTIONS=engines.options_for(url))
+    db.init_app(app)
     with app.app_context():
-        sqlite = db.engine.name == "sqlite"
-        if sqlite:
-            sa.event.listen(db.engine, "connect", _configure_sqlite)
-            sa.event.listen(db.engine, "begin", _begin_sqlite)
-    # SQLite makes a second writer sleep and retry; a lock hands over at once.
-    app.extensions["kandev.writer"] = threading.Lock() if sqlite else nullcontext()
+        engines.prepare(db.engine)
+    # This process's writers wait here, where they hold no connection and need not sleep and retry.
+    app.extensions["kandev.writer"] = threading.Lock()
 
 
-def _configure_sqlite(connection: Any, _record: object) -> None:
-    connection.isolation_level = None
-    for pragma in ("busy_timeout=30000", "journal_mode=WAL", "synchronous=FULL", "foreign_keys=ON"):
-        connection.execute(f"PRAGMA {pragma}")
+def sqlite_file() -> Path | None:
+    """None on PostgreSQL."""
+    return Path(str(db.engine.url.database)) if db.engine.name == "sqlite" else None
 
 
-def _begin_sqlite(connection: sa.Connection) -> None:
-    writing = connection.get_execution_options().get("writing")
-    connection.connection.cursor().execute("BEGIN IMMEDIATE" if writing else "BEGIN")
+def copy_sqlite(file: Path) -> None:
+    """The database at one moment, without making its writers wait."""
+    with explained(), replacing(file) as draft, closing(db.engine.raw_connection()) as connection:
+        connection.cursor().execute("VACUUM INTO ?", [str(draft)])
 
 
 @contextmanager
@@ -97,13 +94,29 @@ def transaction() -> Iterator[None]:
     session.close()
     callbacks = session.info["after_commit"] = []
     try:
-        with current_app.extensions["kandev.writer"], session.begin():
+        with explained(), _turn_to_write(), session.begin():
             session.connection(execution_options={"writing": True})
             yield
     finally:
         del session.info["after_commit"]
     for callback in callbacks:
-        callback()
+        try:
+            with explained():
+                callback()
+        except StorageFault as error:
+            # The change is stored, so its caller must not hear that it failed.
+            log.warning("event=database.after_commit outcome=failed fault=%s", error.kind)
+
+
+@contextmanager
+def _turn_to_write() -> Iterator[None]:
+    lock = current_app.extensions["kandev.writer"]
+    if not lock.acquire(timeout=engines.WAIT_SECONDS):
+        raise StorageFault("busy")
+    try:
+        yield
+    finally:
+        lock.release()
 
 
 def after_commit(callback: Callable[[], object]) -> None:

@@ -5,16 +5,19 @@ import atexit
 import logging
 import threading
 from collections.abc import Callable, Coroutine, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from typing import Any, ParamSpec, TypeVar
 
 from flask import Flask, current_app
 
 from kandev.core.changes import Topic, watchers
-from kandev.core.database import db
-from kandev.core.locks import ServerLock
+from kandev.core.faults import StorageFault, explained
+from kandev.core.locks import AlreadyRunning, ServerLock
 
 log = logging.getLogger(__name__)
+
+RETRY_SECONDS = 0.25
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -29,37 +32,55 @@ class Runtime:
         self.host = host
         self.port = port
         self.stopping = threading.Event()
-        self._stopped = asyncio.Event()
+        # Set if another server took the database while this one could not reach it.
+        self.successor: AlreadyRunning | None = None
+        self._holds_lock, self._stopped = asyncio.Event(), asyncio.Event()
         self._runner = asyncio.Runner(loop_factory=asyncio.new_event_loop)
         self._loop = self._runner.get_loop()
+        # With asyncio's few threads, some slow checkpoints would stall every session.
+        self._loop.set_default_executor(ThreadPoolExecutor(32))
         self._threads: list[threading.Thread] = []
 
     def start(self, services: Sequence[Service]) -> None:
         self.app.extensions["kandev.runtime"] = self
-        for target in (lambda: self._run_loop(services), self._follow_other_processes):
+        for target in (lambda: self._run_loop(services), self._stay_connected):
             self._threads.append(threading.Thread(target=target, daemon=True))
             self._threads[-1].start()
         atexit.register(self.stop)
 
     def stop(self) -> None:
+        self._begin_stopping()
+        for thread in self._threads:
+            thread.join(10)
+        self._lock.release()
+        atexit.unregister(self.stop)
+
+    def _begin_stopping(self) -> None:
         if not self.stopping.is_set():
             self.stopping.set()
             # While the loop still runs, because some of the watchers are its own.
             with self.app.app_context():
                 watchers().wake_all()
             self._loop.call_soon_threadsafe(self._stopped.set)
-        for thread in self._threads:
-            thread.join(10)
-        self._lock.release()
 
     async def call(self, function: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
         """Runs database work, or anything else that blocks, off the event loop."""
 
         def in_context() -> T:
-            with self.app.app_context():
+            with explained(), self.app.app_context():
                 return function(*args, **kwargs)
 
         return await asyncio.to_thread(in_context)
+
+    async def insist(self, function: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
+        """As `call`, but outlasts a full disk or a database that is away. The function may run again."""
+        while True:
+            try:
+                return await self.call(function, *args, **kwargs)
+            except StorageFault:
+                if self.stopping.is_set():
+                    raise
+            await asyncio.sleep(RETRY_SECONDS)
 
     @contextmanager
     def watch(self, *topics: Topic) -> Iterator[asyncio.Event]:
@@ -83,16 +104,41 @@ class Runtime:
             await asyncio.wait(tasks)
 
     async def _keep_running(self, service: Service) -> None:
-        while True:
+        await self._holds_lock.wait()
+        while not self.stopping.is_set():
             try:
                 await service(self)
+            except StorageFault as error:
+                log.warning("event=runtime.service service=%s fault=%s", service.__module__, error.kind)
             except Exception:
                 log.exception("event=runtime.service service=%s outcome=failed", service.__module__)
             await asyncio.sleep(1)
 
-    def _follow_other_processes(self) -> None:
+    def _stay_connected(self) -> None:
+        """Holds the server's lock and follows other processes, through restarts of the database."""
+        failure = None
         with self.app.app_context():
-            watchers().follow_other_processes(db.engine, self.stopping)
+            while not self.stopping.is_set():
+                try:
+                    connection = self._lock.connection()
+                    if failure:
+                        log.info("event=database.connect outcome=ok")
+                        failure = None
+                        watchers().wake_all()
+                    self._loop.call_soon_threadsafe(self._holds_lock.set)
+                    watchers().follow_other_processes(connection, self.stopping)
+                except AlreadyRunning as error:
+                    log.error("event=database.connect outcome=displaced by=%r", error.holder)
+                    self.successor = error
+                    self._begin_stopping()
+                except Exception as error:
+                    if not failure:
+                        log.warning(
+                            "event=database.connect outcome=failed cause=%r", getattr(error, "cause", error)
+                        )
+                    failure = error
+                    self._lock.disconnect()
+                    self.stopping.wait(RETRY_SECONDS)
 
 
 def runtime() -> Runtime:

@@ -9,10 +9,10 @@ from pathlib import Path
 
 import pytest
 
+from kandev.core.app import create_core_app
 from kandev.core.database import db
 from kandev.core.migrations import migrate
 from kandev.core.settings import Settings
-from kandev.server import create_app
 
 KINDS = ("sqlite", "postgresql")
 
@@ -111,7 +111,7 @@ def postgresql(tmp_path_factory):
 
 
 def _migrate(url, home):
-    app = create_app(Settings.from_environment({"KANDEV_HOME": str(home), "KANDEV_DATABASE_URL": url}))
+    app = create_core_app(Settings.from_environment({"KANDEV_HOME": str(home), "KANDEV_DATABASE_URL": url}))
     with app.app_context():
         migrate()
         db.engine.dispose()
