@@ -11,6 +11,7 @@ from kandev.conversations.shapes import Sent, SentFeedback
 from kandev.delivery import context
 from kandev.delivery.markup import block_bullet, code, quote, with_fences_closed
 from kandev.feedback.captures import NewFeedback
+from kandev.feedback.locations import whole_route
 from kandev.feedback.models import Feedback
 from kandev.plans import PlanComment
 
@@ -45,7 +46,7 @@ def _part(number: int, item: Feedback, attachments: Sequence[Attachment]) -> Sen
     return SentFeedback(
         number=number,
         comment=item.comment,
-        route=item.page_route.partition("?")[0] + (item.page_hash_route or ""),
+        route=whole_route(item.page_route.partition("?")[0], item.page_hash_route),
         label=element.label if element else "",
         context=context.describe(item, attachments),
         attachment_id=item.screenshot_attachment_id,
@@ -59,7 +60,7 @@ def _part(number: int, item: Feedback, attachments: Sequence[Attachment]) -> Sen
 
 def _feedback_item(item: Feedback, part: SentFeedback) -> str:
     label = f" {'in ' if item.kind == 'text' else ''}{code(part.label)}" if part.label else ""
-    route = code(item.page_route + (item.page_hash_route or ""))
+    route = code(whole_route(item.page_route, item.page_hash_route))
     heading = f"#### {part.number}. {item.kind.capitalize()}{label} on {route}"
     return _joined(heading, quote(part.comment), part.context)
 

@@ -43,6 +43,10 @@ def hash_route(fragment: str | None) -> str | None:
     return _decoded(re.split(r"[?&]", fragment)[0])
 
 
+def whole_route(route: str, fragment: str | None) -> str:
+    return route + (fragment or "")
+
+
 def source_label(label: str) -> str:
     """An address loses its user information, query and fragment."""
     return re.sub(r"(\A|//)[^/@\s]*@", r"\1", re.split(r"[?#]", label)[0])

@@ -30,7 +30,6 @@ def by_page(items: list[dict[str, Any]]) -> dict[tuple[str, str], list[tuple[int
     """The numbered items of each source and route, in the order of their first item."""
     pages = defaultdict(list)
     for number, item in enumerate(items, 1):
-        pages[item["source_label"], item["page_route"] + (item["page_hash_route"] or "")].append(
-            (number, item)
-        )
+        route = locations.whole_route(item["page_route"], item["page_hash_route"])
+        pages[item["source_label"], route].append((number, item))
     return pages

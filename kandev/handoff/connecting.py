@@ -3,19 +3,16 @@
 import json
 import shlex
 import sysconfig
+from collections.abc import Iterator
 from pathlib import Path
 
+from kandev.core.database import db
 from kandev.core.settings import settings
 
 
 def connection_lines() -> dict[str, str]:
     # Agents start their servers with a bare environment and a PATH of their own.
-    command = [
-        "env",
-        f"KANDEV_HOME={settings().home}",
-        str(Path(sysconfig.get_path("scripts"), "kandev")),
-        "mcp",
-    ]
+    command = ["env", *_variables(), str(Path(sysconfig.get_path("scripts"), "kandev")), "mcp"]
     line = shlex.join(command)
     return {
         "Claude Code": f"claude mcp add --scope user kandev -- {line}",
@@ -24,3 +21,12 @@ def connection_lines() -> dict[str, str]:
         "OpenCode": f"opencode mcp add kandev -- {line}",
         "mcp.json": json.dumps({"mcpServers": {"kandev": {"command": command[0], "args": command[1:]}}}),
     }
+
+
+def _variables() -> Iterator[str]:
+    yield f"KANDEV_HOME={settings().home}"
+    url = db.engine.url
+    if url.database != str(settings().home / "kandev.sqlite3"):
+        # Neither a page nor an agent's settings may hold the password.
+        public = url._replace(password=None).difference_update_query(["password", "sslpassword"])
+        yield f"KANDEV_DATABASE_URL={public.render_as_string()}"

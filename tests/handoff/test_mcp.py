@@ -4,9 +4,13 @@ import json
 import shlex
 from concurrent.futures import ThreadPoolExecutor
 
+import pytest
+from markupsafe import escape
 from mcp import Client, StdioServerParameters
 
+from kandev.core.settings import Settings
 from kandev.handoff.connecting import connection_lines
+from kandev.server import create_app
 from tests.support import captures
 from tests.support.client import ok
 
@@ -68,5 +72,14 @@ def test_a_wait_that_was_given_up_takes_nothing_and_errors_name_their_cause(app,
 def test_the_page_shows_the_line_for_each_agent(app, kandev, task, session, home):
     with app.app_context():
         lines = connection_lines()
-    assert shlex.split(lines["Claude Code"])[-3] == f"KANDEV_HOME={home}"
-    assert lines["Codex"] in kandev.page(f"/tasks/{task.id}").text
+    assert f"KANDEV_HOME={home}" in shlex.split(lines["Claude Code"])
+    assert escape(lines["Codex"]) in kandev.page(f"/tasks/{task.id}").text
+
+
+@pytest.mark.parametrize(
+    "url", ["postgresql://me:hunter2@localhost/work", "postgresql://me@localhost/work?password=hunter2"]
+)
+def test_the_line_names_the_database_without_its_password(home, url):
+    app = create_app(Settings.from_environment({"KANDEV_HOME": str(home), "KANDEV_DATABASE_URL": url}))
+    with app.app_context():
+        assert " KANDEV_DATABASE_URL=postgresql://me@localhost/work " in connection_lines()["Codex"]
