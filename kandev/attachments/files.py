@@ -1,6 +1,5 @@
 """Puts an attachment's bytes on the disk."""
 
-import os
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -8,6 +7,7 @@ from typing import IO
 
 from kandev.attachments.models import Attachment
 from kandev.core.database import new_id
+from kandev.core.files import sync
 from kandev.core.leftovers import kept_only_with
 
 
@@ -23,9 +23,5 @@ def storing(attachment: Attachment, content: IO[bytes]) -> Iterator[None]:
             shutil.copyfileobj(content, stored)
         # The folders too, or a power cut could lose the file's name.
         for path in (attachment.path, folder, folder.parent):
-            descriptor = os.open(path, os.O_RDONLY)
-            try:
-                os.fsync(descriptor)
-            finally:
-                os.close(descriptor)
+            sync(path)
         yield

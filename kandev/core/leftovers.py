@@ -14,6 +14,7 @@ from urllib.parse import quote, unquote
 import sqlalchemy as sa
 
 from kandev.core.database import Model, db
+from kandev.core.faults import StorageFault
 from kandev.core.settings import settings
 
 log = logging.getLogger(__name__)
@@ -50,14 +51,14 @@ def remove(path: Path) -> None:
 def _settle(note: Path) -> None:
     """If this fails, the note stays for the next sweep."""
     name, row_id, path = unquote(note.name).split("/", 2)
-    row = Model.metadata.tables[name].c.id
+    row = sa.table(name, sa.column("id")).c.id
     try:
         with db.engine.connect() as connection:
             stored = connection.scalar(sa.select(row).where(row == row_id))
         if not stored:
             remove(settings().home / path)
         note.unlink(missing_ok=True)
-    except (OSError, sa.exc.SQLAlchemyError) as error:
+    except (OSError, StorageFault) as error:
         log.warning("event=leftovers.settle id=%s outcome=failed error=%s", row_id, type(error).__name__)
 
 
