@@ -20,8 +20,9 @@ from kandev.core.schemas import MAX_JSON_BYTES
 from kandev.core.settings import Settings
 from kandev.network import address
 from kandev.previews import services as previews
+from kandev.review.reverting import finish_interrupted
 
-SERVICES: list[Service] = [dispatch, sweep_regularly, *previews.SERVICES]
+SERVICES: list[Service] = [finish_interrupted, dispatch, sweep_regularly, *previews.SERVICES]
 
 
 class _Json(DefaultJSONProvider):

@@ -14,6 +14,7 @@ def feedback() -> None:
 def list_feedback(task_id: str, as_json: bool) -> None:
     """List the feedback that a task has not sent yet."""
     from kandev.feedback.collection import preview_feedback
+    from kandev.feedback.locations import whole_route
 
     with opened_app():
         snapshot = preview_feedback.snapshot(task_id)
@@ -23,5 +24,5 @@ def list_feedback(task_id: str, as_json: bool) -> None:
         click.echo("This task has no pending feedback.", err=True)
     else:
         for number, item in enumerate(snapshot.items, 1):
-            page = item["page_route"] + (item["page_hash_route"] or "")
+            page = whole_route(item["page_route"], item["page_hash_route"])
             click.echo(harmless(" ".join(f"{number}. {item['kind']} on {page}: {item['comment']}".split())))
