@@ -20,9 +20,9 @@ async def listen(runtime: Runtime) -> None:
             while True:
                 await changed.wait()
                 changed.clear()
-                for site in set(listeners) - await runtime.call(wanted_sites):
+                for site in set(listeners) - await runtime.insist(wanted_sites):
                     await listeners.pop(site).close()
-                for site, binding in (await runtime.call(bindings().settle, set(listeners))).items():
+                for site, binding in (await runtime.insist(bindings().settle, set(listeners))).items():
                     if site not in listeners:
                         listeners[site] = await _start(runtime, binding)
     finally:

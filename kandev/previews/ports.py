@@ -10,9 +10,11 @@ from dataclasses import dataclass
 import sqlalchemy as sa
 from flask import current_app
 
+from kandev import network
 from kandev.core.changes import watchers
 from kandev.core.database import db, now, transaction
 from kandev.core.errors import Invalid, KandevError, Unavailable
+from kandev.core.faults import StorageFault
 from kandev.core.languages import gettext as _
 from kandev.core.runtime import runtime
 from kandev.core.settings import settings
@@ -55,6 +57,8 @@ class Bindings:
             for site in wanted:
                 try:
                     self.bind(site)
+                except StorageFault:
+                    raise
                 except KandevError as error:
                     log.warning("event=preview.listen target=%s outcome=%s", site.target, error.code)
             return dict(self._bound)
@@ -87,7 +91,7 @@ def _bind_first_free(site: Site) -> Binding:
     for number in _candidates(site):
         if listening := _listen(runtime().host, number):
             return Binding(_assign(site, number), listening)
-    ports = _range()
+    ports = range_beside(runtime().port)
     raise Unavailable(
         _(
             "No port from %(first)d to %(last)d is free. Close a preview, or widen KANDEV_PREVIEW_PORTS.",
@@ -100,7 +104,7 @@ def _bind_first_free(site: Site) -> Binding:
 def _candidates(site: Site) -> list[int]:
     """The site's own port, then those that nobody has had, then those that have been idle longest."""
     known = {port.number: port.site for port in db.session.scalars(sa.select(Port).order_by(Port.bound_at))}
-    wanted, ports = wanted_sites(), _range()
+    wanted, ports = wanted_sites(), range_beside(runtime().port)
     own = [
         number for number in known if known[number] == site and number in (settings().preview_ports or known)
     ]
@@ -111,8 +115,7 @@ def _candidates(site: Site) -> list[int]:
     return [number for number in own + unused + idle if number not in apps | _BLOCKED_BY_BROWSERS]
 
 
-def _range() -> range:
-    server = runtime().port
+def range_beside(server: int) -> range:
     first = server + 1 if server + DEFAULT_COUNT < 2**16 else server - DEFAULT_COUNT
     return settings().preview_ports or range(first, first + DEFAULT_COUNT)
 
@@ -121,9 +124,8 @@ def _listen(host: str, port: int) -> socket.socket | None:
     if _is_taken_on_ipv6(port):
         return None
     try:
-        family = socket.AF_INET6 if ":" in host else socket.AF_INET
-        return socket.create_server((host, port), family=family)
-    except OSError:
+        return network.listen(host, port)
+    except Unavailable:
         return None
 
 

@@ -56,7 +56,7 @@ def writing(task: Task) -> Iterator[Store]:
     store = store_of(task)
     with locked(store.path):
         if not (store.path / "HEAD").exists():
-            _lay_out(store.path)
+            lay_out(store.path)
         # Left by a git that was killed: no other can be running.
         (store.path / "index.lock").unlink(missing_ok=True)
         yield store
@@ -74,7 +74,7 @@ def locked(path: Path) -> Iterator[None]:
         os.close(descriptor)
 
 
-def _lay_out(path: Path) -> None:
+def lay_out(path: Path) -> None:
     """`git init` would copy the user's template, with its hooks."""
     for name in ("objects", "refs", "info"):
         (path / name).mkdir(exist_ok=True)

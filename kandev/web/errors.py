@@ -5,6 +5,7 @@ from flask.typing import ResponseReturnValue
 from werkzeug.exceptions import HTTPException
 
 from kandev.core.errors import Invalid, KandevError, LimitExceeded, NotFound, Unauthorized
+from kandev.core.faults import fault
 from kandev.core.languages import gettext as _
 from kandev.core.schemas import readable_size
 from kandev.web.guard import is_login_link, wants_page
@@ -13,6 +14,13 @@ from kandev.web.guard import is_login_link, wants_page
 def install(app: Flask) -> None:
     app.register_error_handler(KandevError, lambda error: _answer(error, error.status))
     app.register_error_handler(HTTPException, lambda error: _answer(_translated(error), error.code))
+    app.register_error_handler(OSError, _answer_fault)
+
+
+def _answer_fault(error: OSError) -> ResponseReturnValue:
+    if found := fault(error):
+        return _answer(found, found.status)
+    raise error
 
 
 def _answer(error: KandevError, status: int) -> ResponseReturnValue:

@@ -4,6 +4,7 @@ import sys
 from pathlib import Path
 
 import pytest
+import requests
 
 from kandev.review import checkpoints, survey
 from tests.review.folders import HandOff, changes, contents, git, repository, turns, write
@@ -204,6 +205,34 @@ def test_the_files_of_a_folder_that_could_not_be_read_are_not_taken_for_new(serv
         (workspace / "volumes/data").chmod(0o700)
     ok(turn.revert())
     assert (workspace / "volumes/data/table").exists()
+
+
+DIES_WHILE_REVERTING = """
+import os, pathlib, signal
+from kandev.cli import main
+
+def rename(source, target):
+    os.rename(source, target)
+    if source.name == "b":
+        os.killpg(0, signal.SIGKILL)
+
+pathlib.Path.rename = rename
+main()
+"""
+
+
+def test_a_revert_that_a_crash_cut_short_is_finished_at_the_next_start(serve, workspace):
+    write(workspace, dict.fromkeys("abc", "0"))
+    before, kandev = contents(workspace), serve(program=[sys.executable, "-c", DIES_WHILE_REVERTING])
+    with HandOff(kandev.new_task().new_session()) as turn:
+        write(workspace, dict.fromkeys("abcd", "1"))
+    with pytest.raises(requests.ConnectionError):
+        turn.revert()
+    kandev.process.wait()
+    assert not (workspace / "b").exists()
+    turn.task.client = serve()
+    eventually(lambda: turns(turn.task)[0]["reverted"])
+    assert contents(workspace) == before
 
 
 def test_a_revert_waits_for_any_agent_in_the_folder(kandev, session, workspace, agent):

@@ -37,13 +37,13 @@ class Runner:
                 _("Cannot run the command in the task's folder: %(cause)s.", cause=error.strerror),
             )
         state = Run.STOPPED if self.stopping.is_set() else Run.EXITED
-        await self._runtime.call(
+        await self._runtime.insist(
             runs.record, self._server, state=state, exit_code=exit_code, log=log, url=None
         )
 
     async def _run_command(self) -> int | None:
         server = self._server
-        await self._runtime.call(runs.record, server, DevServer.state == Run.REQUESTED, state=Run.RUNNING)
+        await self._runtime.insist(runs.record, server, DevServer.state == Run.REQUESTED, state=Run.RUNNING)
         async with child_process(
             ["/bin/sh", "-c", server.command],
             folder=server.task.workspace_path,
@@ -66,7 +66,7 @@ class Runner:
             await self._locate(process.pid, discovery.printed_urls(log))
             if (log, self._url) != recorded:
                 recorded = (log, self._url)
-                await self._runtime.call(runs.record, self._server, log=log, url=self._url)
+                await self._runtime.insist(runs.record, self._server, log=log, url=self._url)
             with suppress(TimeoutError):
                 async with asyncio.timeout(TICK_SECONDS):
                     await self.stopping.wait()

@@ -10,7 +10,7 @@ from kandev.previews.models import Run
 
 
 async def supervise(runtime: Runtime) -> None:
-    await runtime.call(runs.recover)
+    await runtime.insist(runs.recover)
     runners: dict[str, Runner] = {}
     with runtime.watch(Topic.DEV_SERVERS) as changed:
         # A runner that crashes ends the group; the service then starts again, and recovers.
@@ -18,7 +18,7 @@ async def supervise(runtime: Runtime) -> None:
             while True:
                 await changed.wait()
                 changed.clear()
-                active = {server.id: server for server in await runtime.call(runs.active)}
+                active = {server.id: server for server in await runtime.insist(runs.active)}
                 for server in active.values():
                     if server.id not in runners:
                         runners[server.id] = Runner(runtime, server)

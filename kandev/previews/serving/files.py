@@ -5,6 +5,7 @@ import mimetypes
 import os
 import time
 from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
 from urllib.parse import quote
 
@@ -12,12 +13,15 @@ from aiohttp import web
 
 from kandev.core.errors import Invalid, NotFound
 from kandev.core.languages import gettext as _
+from kandev.core.schemas import MIB, excerpt, require_size
 from kandev.previews import workspace
 from kandev.previews.models import Site
 from kandev.previews.serving import injection, markup, reloading
 from kandev.previews.serving.visits import PageVisit
 from kandev.tasks import present
 
+MAX_PAGE_BYTES = 64 * MIB
+MAX_MARKS = 100_000
 # Nothing in the head can be pointed at.
 _UNMARKED = {"html", "head", "base", "link", "meta", "script", "style", "title", "noscript"}
 # The system's table of types may lack these, and browsers insist on them.
@@ -48,7 +52,7 @@ class Files:
             raise NotFound(
                 _(
                     "The task's folder has no file at “%(path)s”. If it has moved, open it by its new name.",
-                    path=request.path[:200],
+                    path=excerpt(request.path),
                 )
             )
         if not workspace.is_html(file.name):
@@ -79,20 +83,25 @@ def _page(file: Path, path: str, visit: PageVisit) -> tuple[bytes, str]:
     """The page with its scripts and line marks, and its content type."""
     scripts = {injection.BRIDGE: {"file": path}, reloading.SCRIPT: {"read": str(time.time_ns())}}
     try:
+        require_size(file.stat().st_size, MAX_PAGE_BYTES, _("The page"))
         data = file.read_bytes()
     except OSError as error:
         raise Invalid(_("Cannot read “%(path)s”: %(cause)s.", path=path, cause=error.strerror)) from error
     codec = markup.codec_of(data)
     text = injection.decoded(data, codec)
-    page = markup.edited(text, [*injection.edits(text, visit, scripts), *_line_marks(text)])
+    page = markup.edited(
+        text, [*injection.edits(text, visit, scripts), *islice(_line_marks(text), MAX_MARKS)]
+    )
     return injection.encoded(page, codec), "text/html; charset=utf-8" if _is_utf8(data) else "text/html"
 
 
 def _line_marks(text: str) -> Iterator[markup.Edit]:
+    line, counted = 1, 0
     for tag in markup.tags(text):
         if tag.name[0].isalpha() and tag.name not in _UNMARKED:
+            line, counted = line + text.count("\n", counted, tag.start), tag.start
             after_name = tag.start + len(f"<{tag.name}")
-            yield after_name, after_name, f' data-kandev-line="{tag.line}"'
+            yield after_name, after_name, f' data-kandev-line="{line}"'
 
 
 def _is_utf8(data: bytes) -> bool:

@@ -22,7 +22,8 @@ class Guard:
         if visit not in self._verdicts:
             self._verdicts[visit] = asyncio.create_task(self._runtime.call(_admit, visit))
             asyncio.get_running_loop().call_later(REMEMBERED_SECONDS, self._verdicts.pop, visit)
-        return await asyncio.shield(self._verdicts[visit])
+        verdict = self._verdicts[visit]
+        return verdict.result() if verdict.done() else await asyncio.shield(verdict)
 
     def _visit(self, request: web.BaseRequest) -> access.Visit:
         headers = request.headers

@@ -1,7 +1,6 @@
 """Translates headers, so that the app sees a visitor on its own origin and the browser stays on ours."""
 
 import re
-from collections.abc import Iterator
 
 from multidict import CIMultiDict, CIMultiDictProxy
 
@@ -19,6 +18,7 @@ _HOP_BY_HOP = {
     "upgrade",
 }
 _NOT_FOR_APP = _HOP_BY_HOP | {"host", "expect", "forwarded", "proxy-authorization", "x-kandev-secret"}
+_OF_ONE_HOP = re.compile(r"^(?:x-forwarded-|sec-websocket-).*", re.IGNORECASE | re.MULTILINE)
 # The last two would apply to the whole host name, and so to Kandev.
 _NOT_FOR_BROWSER = _HOP_BY_HOP | {"x-frame-options", "strict-transport-security", "alt-svc"}
 _HOLD_ADDRESSES = {
@@ -35,19 +35,18 @@ _HOLD_ADDRESSES = {
 
 
 def for_app(visit: PageVisit) -> CIMultiDict[str]:
-    headers: CIMultiDict[str] = CIMultiDict()
-    for name, value in _except(visit.request.headers, _NOT_FOR_APP):
-        match name.lower():
-            case "cookie":
-                value = cookies.for_app(value)
-            case "authorization" if visit.bears_token:
-                value = ""
-            case "origin" | "referer" if f"{value}/".startswith(f"{visit.origin}/"):
-                value = visit.port.target + value.removeprefix(visit.origin)
-            case key if key.startswith(("x-forwarded-", "sec-websocket-")):
-                value = ""
-        if value:
-            headers.add(name, value)
+    headers = _except(visit.request.headers, _NOT_FOR_APP)
+    # Most of a browser's headers pass as they are, and so cost no step here.
+    for name in _OF_ONE_HOP.findall("\n".join(headers)):
+        headers.popall(name, None)
+    if visit.bears_token:
+        del headers["Authorization"]
+    if cookie := cookies.for_app("; ".join(headers.popall("Cookie", ()))):
+        headers["Cookie"] = cookie
+    own = visit.origin
+    for name in ("Origin", "Referer"):
+        if f"{headers.get(name)}/".startswith(f"{own}/"):
+            headers[name] = visit.port.target + headers[name].removeprefix(own)
     return headers
 
 
@@ -63,17 +62,18 @@ def for_edited_page(visit: PageVisit, from_app: CIMultiDictProxy[str]) -> CIMult
 
 def for_browser(visit: PageVisit, from_app: CIMultiDictProxy[str]) -> CIMultiDict[str]:
     headers: CIMultiDict[str] = CIMultiDict()
-    for name, value in _except(from_app, _NOT_FOR_BROWSER):
+    for name, value in _except(from_app, _NOT_FOR_BROWSER).items():
         if translated := _translated(visit, name.lower(), value):
             headers.add(name, translated)
     headers.extend(visit.own_headers())
     return headers
 
 
-def _except(headers: CIMultiDictProxy[str], dropped: set[str]) -> Iterator[tuple[str, str]]:
-    for name, value in headers.items():
-        if name.lower() not in dropped:
-            yield name, value if value.isascii() else _as_utf8(value)
+def _except(headers: CIMultiDictProxy[str], dropped: set[str]) -> CIMultiDict[str]:
+    kept = [pair for pair in headers.items() if pair[0].lower() not in dropped]
+    if "".join(headers.values()).isascii():
+        return CIMultiDict(kept)
+    return CIMultiDict((name, _as_utf8(value)) for name, value in kept)
 
 
 def _as_utf8(value: str) -> str:

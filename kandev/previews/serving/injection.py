@@ -28,7 +28,7 @@ async def read_head(chunks: AsyncIterator[bytes], charset: str | None) -> tuple[
         # Fewer bytes could be half of a byte order mark.
         while len(data) > 2:
             text = decoded(data[:size], markup.codec_of(data, charset))
-            if size > MAX_HEAD_BYTES or not all(map(_is_in_head, markup.tags(text))):
+            if size >= MAX_HEAD_BYTES or not all(map(_is_in_head, markup.tags(text))):
                 return data[:size], data[size:]
             if size >= len(data):
                 break
@@ -36,8 +36,8 @@ async def read_head(chunks: AsyncIterator[bytes], charset: str | None) -> tuple[
     return data, b""
 
 
-def scripts_for(app: str, *received: bytes) -> Scripts:
-    names_itself = any(app.encode() in piece for piece in received)
+def scripts_for(app: str, head: bytes, beyond: bytes) -> Scripts:
+    names_itself = app.encode() in head + beyond[: 64 * KIB]
     return {BRIDGE: {}, _LINKS: {"app": app}} if names_itself else {BRIDGE: {}}
 
 
@@ -65,7 +65,7 @@ def encoded(text: str, codec: str) -> bytes:
 
 def edits(text: str, visit: PageVisit, scripts: Scripts, header_policy: str = "") -> Iterator[Edit]:
     head = _head(text)
-    metas = dict(_policies(head))
+    metas = dict(_policies(head, text))
     strict = policy.STRICT_DYNAMIC in " ".join([header_policy, *metas.values()]).lower()
     opening = [tag.end for tag in takewhile(lambda tag: tag.name in _OPENING, head)]
     place = opening[-1] if opening else markup.bom_length(text)
@@ -83,10 +83,11 @@ def _is_in_head(tag: Tag) -> bool:
     return tag.name != "/head" and tag.name.removeprefix("/") in _IN_HEAD
 
 
-def _policies(head: list[Tag]) -> Iterator[tuple[tuple[int, int], str]]:
+def _policies(head: list[Tag], text: str) -> Iterator[tuple[tuple[int, int], str]]:
     for tag in head:
-        if (tag.attributes.get("http-equiv") or "").lower() == "content-security-policy":
-            yield (tag.start, tag.end), tag.attributes.get("content") or ""
+        attributes = tag.attributes(text) if tag.name == "meta" else {}
+        if attributes.get("http-equiv", "").lower() == "content-security-policy":
+            yield (tag.start, tag.end), attributes.get("content", "")
 
 
 def _script(name: str, data: dict[str, str], visit: PageVisit, needs_nonce: bool) -> str:

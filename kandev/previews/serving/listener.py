@@ -51,6 +51,8 @@ class Listener:
                 raise Invalid(_("There is nothing at this address."))
             if assets.is_asset(request.path):
                 return await assets.send(request)
+            if visit.must_clear:
+                return notices.clearing(visit)
             return await self._site.answer(visit)
         except KandevError as error:
             return notices.refusal(visit, error)

@@ -1,22 +1,41 @@
 """Finds the tags of an HTML text, so that it can be edited in place and otherwise left byte for byte."""
 
 import codecs
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from html.parser import HTMLParser
+from html import unescape
 
 Edit = tuple[int, int, str]
 
+_VALUE = r"""=\s*+(?:"([^"]*+)"?|'([^']*+)'?|([^\s>]*+))"""
+# What is unfinished runs to the end, so nothing is read twice. html.parser takes quadratic time on it.
+_TOKEN = re.compile(
+    r"""<!--(?:-?>|.*?(?:--!?>|\Z))
+    | <(?P<name>/?[a-z][^\s/>]*+|!doctype)(?:[^>=]++|=\s*+(?:"[^"]*+"?|'[^']*+'?|[^\s>]*+))*+(?P<closed>>)?
+    | <[!?/][^>]*+>? | <\Z | \s++
+    | (?P<text><|[^<]++)""",
+    re.ASCII | re.IGNORECASE | re.DOTALL | re.VERBOSE,
+)
+_ATTRIBUTE = re.compile(rf"([^\s/>=]++)\s*+(?:{_VALUE})?", re.ASCII)
+_END_OF_RAW_TEXT = {
+    name: re.compile(rf"</{name}[\s/>]", re.ASCII | re.IGNORECASE)
+    for name in ("script", "style", "title", "textarea", "xmp", "noscript", "iframe")
+}
 
-@dataclass(frozen=True)
+
+@dataclass(slots=True)
 class Tag:
     """An end tag's name starts with "/", a doctype is "!doctype" and visible text is "#text"."""
 
     name: str
-    attributes: dict[str, str | None]
-    line: int
     start: int
     end: int
+
+    def attributes(self, text: str) -> dict[str, str]:
+        found = _ATTRIBUTE.findall(text, self.start + len(f"<{self.name}"), self.end)
+        # Of two with one name, the first counts.
+        return {name.lower(): unescape("".join(value)) for name, *value in reversed(found)}
 
 
 def codec_of(start: bytes, charset: str | None = None) -> str:
@@ -33,17 +52,17 @@ def bom_length(text: str) -> int:
 
 def tags(text: str) -> Iterator[Tag]:
     """Lazily, because most callers stop at the end of the head."""
-    parser = _Parser(text)
-    position, size = parser.line_starts[0], 256
-    while position < len(text):
-        try:
-            parser.feed(text[position : position + size])
-        except AssertionError:
-            # How the parser gives up on a malformed declaration.
-            position = len(text)
-        yield from parser.found
-        parser.found.clear()
-        position, size = position + size, size * 2
+    position = bom_length(text)
+    while token := _TOKEN.match(text, position):
+        position = token.end()
+        if token["text"]:
+            yield Tag("#text", token.start(), position)
+        elif token["closed"]:
+            yield (tag := Tag(token["name"].lower(), token.start(), position))
+            # In an SVG, these elements can close themselves.
+            if tag.name in _END_OF_RAW_TEXT and text[position - 2] != "/":
+                end = _END_OF_RAW_TEXT[tag.name].search(text, position)
+                position = end.start() if end else len(text)
 
 
 def edited(text: str, edits: Iterable[Edit]) -> str:
@@ -53,36 +72,3 @@ def edited(text: str, edits: Iterable[Edit]) -> str:
         pieces += [text[position:start], replacement]
         position = end
     return "".join([*pieces, text[position:]])
-
-
-class _Parser(HTMLParser):
-    CDATA_CONTENT_ELEMENTS = ("script", "style", "title", "textarea", "xmp", "noscript", "iframe")  # type: ignore[misc]
-
-    def __init__(self, text: str):
-        super().__init__()
-        self._text = text
-        self.line_starts = [bom_length(text)]
-        self.found: list[Tag] = []
-
-    def handle_decl(self, decl: str) -> None:
-        self._add("!doctype", len(decl) + len("<!>"))
-
-    def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
-        self._add(tag, len(self.get_starttag_text() or ""), dict(attrs))
-
-    def handle_startendtag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
-        self.handle_starttag(tag, attrs)
-
-    def handle_endtag(self, tag: str) -> None:
-        self._add(f"/{tag}", 0)
-
-    def handle_data(self, data: str) -> None:
-        if not self.cdata_elem and data.strip():
-            self._add("#text", 0)
-
-    def _add(self, name: str, length: int, attributes: dict[str, str | None] | None = None) -> None:
-        line, column = self.getpos()
-        while len(self.line_starts) < line:
-            self.line_starts.append(self._text.index("\n", self.line_starts[-1]) + 1)
-        start = self.line_starts[line - 1] + column
-        self.found.append(Tag(name, attributes or {}, line, start, start + length))

@@ -6,6 +6,7 @@ from aiohttp import web
 from flask import render_template
 
 from kandev.core.errors import KandevError, Unauthorized
+from kandev.core.schemas import storable
 from kandev.previews.serving.visits import PageVisit
 
 WAITING_HEADER = "Kandev-Waiting"
@@ -25,8 +26,15 @@ def waiting(visit: PageVisit, refused: bool) -> web.Response:
     return response
 
 
+def clearing(visit: PageVisit) -> web.Response:
+    """Comes before the first page on a port that another app had. Plain HTTP ignores the header."""
+    response = _page(visit, "clearing", 200)
+    response.headers["Clear-Site-Data"] = '"cache", "storage"'
+    return response
+
+
 def _page(visit: PageVisit, name: str, status: int, **values: object) -> web.Response:
     headers = visit.own_headers()
     headers["Cache-Control"] = "no-store"
     html = render_template(f"previews/{name}.html", visit=visit, **values)
-    return web.Response(text=html, status=status, content_type="text/html", headers=headers)
+    return web.Response(text=storable(html), status=status, content_type="text/html", headers=headers)

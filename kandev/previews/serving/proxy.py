@@ -1,7 +1,8 @@
 """Passes requests to an app on loopback, and its answers back with the bridge in their pages."""
 
+import asyncio
 import socket
-from collections.abc import AsyncIterator, Callable, Sequence
+from collections.abc import AsyncIterator, Callable
 from functools import partial
 
 import aiohttp
@@ -80,7 +81,7 @@ async def _pass_page(visit: PageVisit, answer: aiohttp.ClientResponse) -> web.St
     response = web.StreamResponse(status=answer.status, headers=passed)
     if answer.content_length and "Content-Encoding" not in answer.headers and answer.method != "HEAD":
         response.content_length = answer.content_length + len(bridged) - len(head)
-    return await _stream(visit.request, response, chunks, first=[bridged, beyond])
+    return await _stream(visit.request, response, chunks, first=bridged + beyond)
 
 
 async def _pass_file(visit: PageVisit, answer: aiohttp.ClientResponse) -> web.StreamResponse:
@@ -98,20 +99,34 @@ async def _decompressed(answer: aiohttp.ClientResponse) -> AsyncIterator[bytes]:
     make = _DECOMPRESSORS.get(answer.headers.get("Content-Encoding", "").lower())
     decompressor = make() if make else None
     async for chunk in answer.content.iter_any():
-        yield decompressor.decompress_sync(chunk) if decompressor else chunk
+        if decompressor is None:
+            yield chunk
+            continue
+        # In pieces, with the loop free in between: a few bytes can stand for gigabytes.
+        yield _piece(decompressor, chunk)
+        while decompressor.data_available:
+            await asyncio.sleep(0)
+            yield _piece(decompressor, b"")
+
+
+def _piece(decompressor: compression_utils.DecompressionBaseHandler, data: bytes) -> bytes:
+    try:
+        return decompressor.decompress_sync(data, MIB)
+    except Exception as error:
+        # Each format's library has an error of its own.
+        raise aiohttp.ClientPayloadError from error
 
 
 async def _stream(
     request: web.BaseRequest,
     response: web.StreamResponse,
     chunks: AsyncIterator[bytes],
-    first: Sequence[bytes] = (),
+    first: bytes = b"",
 ) -> web.StreamResponse:
     await response.prepare(request)
     try:
         if request.method != "HEAD":
-            for chunk in first:
-                await response.write(chunk)
+            await response.write(first)
             async for chunk in chunks:
                 await response.write(chunk)
     except aiohttp.ClientError:

@@ -10,7 +10,7 @@ from urllib.parse import unquote
 from aiohttp import web
 
 from kandev.core.errors import KandevError
-from kandev.core.schemas import Schema, decode
+from kandev.core.schemas import MIB, Schema, decode
 from kandev.previews.serving.assets import PREFIX
 
 PATH = f"{PREFIX}changes"
@@ -18,6 +18,7 @@ SCRIPT = "js/previews/framed/reload.js"
 # Polling a page's few files works on every file system, and costs nothing in a folder of any size.
 POLL_SECONDS = 0.15
 MAX_FILES = 2000
+MAX_PATH_CHARS = 4096
 
 Find = Callable[[str], Path | None]
 
@@ -30,7 +31,7 @@ class Loaded(Schema):
 
 
 async def announce_change(request: web.BaseRequest, find: Find) -> web.StreamResponse:
-    page = web.WebSocketResponse()
+    page = web.WebSocketResponse(max_msg_size=MIB)
     await page.prepare(request)
     files = _Watched(find)
     while not page.closed:
@@ -55,7 +56,9 @@ class _Watched:
 
     def add(self, loaded: Loaded) -> None:
         self._read_at = loaded.read_at
-        self._paths = list(dict.fromkeys(self._paths + loaded.paths))[:MAX_FILES]
+        self._paths = list(dict.fromkeys(path[:MAX_PATH_CHARS] for path in self._paths + loaded.paths))[
+            :MAX_FILES
+        ]
 
     def have_changed(self) -> bool:
         return any(map(self._has_changed, self._paths))

@@ -8,6 +8,10 @@ from aiohttp import WSCloseCode, WSMsgType, web
 from multidict import CIMultiDict
 from yarl import URL
 
+from kandev.core.schemas import MIB
+
+MAX_MESSAGE_BYTES = 100 * MIB
+
 Socket = web.WebSocketResponse | aiohttp.ClientWebSocketResponse
 
 
@@ -17,12 +21,12 @@ async def relay(
     """The app answers first, so that its refusal and its choice of protocol are the browser's too."""
     offered = request.headers.get("Sec-WebSocket-Protocol", "").replace(",", " ").split()
     try:
-        app = await client.ws_connect(url, headers=headers, protocols=offered, max_msg_size=0)
+        app = await client.ws_connect(url, headers=headers, protocols=offered, max_msg_size=MAX_MESSAGE_BYTES)
     except aiohttp.WSServerHandshakeError as refusal:
         return web.Response(status=refusal.status if refusal.status >= 400 else 502)
     async with app:
         protocols = [app.protocol] if app.protocol else []
-        browser = web.WebSocketResponse(protocols=protocols, max_msg_size=0, compress=False)
+        browser = web.WebSocketResponse(protocols=protocols, max_msg_size=MAX_MESSAGE_BYTES, compress=False)
         await browser.prepare(request)
         await asyncio.gather(_pump(app, browser), _pump(browser, app))
     return browser

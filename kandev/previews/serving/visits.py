@@ -38,17 +38,15 @@ class PageVisit:
         """What every answer carries, whoever wrote it."""
         # A policy has no way to name an IPv6 address.
         parent = f"{self.scheme}://*:{self.server_port}" if "[" in self.request.host else self.parent_origin
-        headers = CIMultiDict({"Content-Security-Policy": f"frame-ancestors 'self' {parent}"})
-        if self.port.inherited:
-            headers.extend(self._clearing())
-        return headers
+        return CIMultiDict({"Content-Security-Policy": f"frame-ancestors 'self' {parent}"})
 
-    def _clearing(self) -> dict[str, str]:
-        """Each browser drops what the port's last owner stored, once."""
-        cleared = f"{COOKIE_PREFIX}port_{self.port.number}={self.port.lease}"
-        if not self.navigates or cleared in self.request.headers.get("Cookie", ""):
-            return {}
-        return {
-            "Clear-Site-Data": '"cache", "storage"',
-            "Set-Cookie": f"{cleared}; Path=/; Max-Age=34560000; HttpOnly; SameSite=Lax",
-        }
+    @property
+    def cleared_mark(self) -> str:
+        """A cookie which says that this browser has dropped what the port's last owner stored."""
+        return f"{COOKIE_PREFIX}port_{self.port.number}={self.port.lease}"
+
+    @property
+    def must_clear(self) -> bool:
+        request = self.request
+        arrives = self.port.inherited and self.navigates and request.method == "GET"
+        return arrives and self.cleared_mark not in request.headers.get("Cookie", "")
