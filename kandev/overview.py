@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import sqlalchemy as sa
 
 from kandev.conversations.models import Session, State
-from kandev.core.changes import Revision, Topic
+from kandev.core.changes import Topic
 from kandev.core.database import db
 from kandev.delivery.send import COLLECTIONS
 from kandev.tasks import Task, all_tasks
@@ -14,6 +14,7 @@ from kandev.tasks import Task, all_tasks
 TOPICS = (Topic.TASK, Topic.SESSIONS, Topic.FEEDBACK, Topic.PLAN_COMMENTS)
 # A task shows the state of its newest session, unless another session is in one of these.
 _URGENCY = {State.WAITING_FOR_INPUT.value: 2, State.RUNNING.value: 1}
+_FIRST = 50
 
 
 @dataclass(frozen=True)
@@ -40,6 +41,11 @@ def summaries(search: str = "") -> list[Summary]:
     ]
 
 
+def abridged(listed: list[Summary]) -> list[Summary]:
+    """The first ones, and any other in which an agent works or waits."""
+    return listed[:_FIRST] + [summary for summary in listed[_FIRST:] if summary.state in _URGENCY]
+
+
 def _states() -> dict[str, str]:
     sessions = db.session.execute(
         sa.select(Session.task_id, Session.state).order_by(Session.created_at)
@@ -53,8 +59,3 @@ def _pending_counts() -> Counter[str]:
         task_id = collection.model.task_id
         counts.update(dict(db.session.execute(sa.select(task_id, sa.func.count()).group_by(task_id)).all()))
     return counts
-
-
-def version() -> object:
-    """Differs whenever the summaries may."""
-    return db.session.execute(sa.select(Revision.__table__).where(Revision.topic.in_(TOPICS))).all()

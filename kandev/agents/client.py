@@ -1,7 +1,9 @@
 """What an agent calls on Kandev."""
 
 import asyncio
+import time
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from typing import Any
 
 import acp
@@ -10,23 +12,47 @@ from pydantic import BaseModel
 
 from kandev.agents import dialects
 from kandev.agents.dialects import Json
+from kandev.agents.lines import PERMISSION_REQUEST, RETRY, Update
 from kandev.agents.offer import Offer
-from kandev.agents.recorder import PERMISSION_REQUEST, RETRY, Update
 from kandev.core.database import new_id
-from kandev.core.schemas import storable
+from kandev.core.schemas import MIB, storable
+
+# With this much unstored, the agent has to wait.
+_BACKLOG_CHARS = MIB
+# What reading an agent's JSON raises when it has another shape.
+MALFORMED = (AttributeError, KeyError, RecursionError, TypeError, ValueError)
 
 
 class Client:
-    def __init__(self, on_update: Callable[[], object], on_offer: Callable[[], object]):
-        self._on_update, self._on_offer = on_update, on_offer
+    def __init__(
+        self, flowing: asyncio.Event, on_update: Callable[[], object], on_offer: Callable[[], object]
+    ):
+        self._flowing, self._on_update, self._on_offer = flowing, on_update, on_offer
         self._updates: list[Update] = []
+        self._backlog = 0
         self._requests: dict[str, asyncio.Future[str | None]] = {}
+        self._heard_at = time.monotonic()
+        self._in_turn = False
         self.offer = Offer()
         # Outside a turn, and once it is being stopped, nobody is asked.
         self.asking = False
 
+    @property
+    def silent_seconds(self) -> float:
+        """An agent that waits for the user is not silent."""
+        return 0 if self._requests else time.monotonic() - self._heard_at
+
+    def begin_turn(self) -> None:
+        self._in_turn = self.asking = True
+        self._heard_at = time.monotonic()
+
+    def end_turn(self) -> None:
+        self._in_turn = False
+        self.stop_asking()
+
     async def handle(self, method: str, params: Any, is_notification: bool) -> Json | None:
         """Queues each update before any await, which keeps their order."""
+        self._heard_at = time.monotonic()
         if method == "session/request_permission":
             return await self._request_permission(_checked(schema.RequestPermissionRequest, params))
         if not is_notification:
@@ -34,7 +60,9 @@ class Client:
         if cause := dialects.retry_in(params):
             self._queue({"sessionUpdate": RETRY, "cause": storable(cause)})
         elif method == "session/update":
-            self._update(_checked(schema.SessionNotification, params)["update"])
+            # A newer agent may send kinds of update that the SDK does not know.
+            with suppress(*MALFORMED):
+                self._update(_checked(schema.SessionNotification, params)["update"])
         return None
 
     async def _request_permission(self, request: Json) -> Json:
@@ -55,16 +83,23 @@ class Client:
             self._queue(update)
 
     def _queue(self, update: Update) -> None:
+        """Between turns there is only the replay of a loaded conversation, which is stored already."""
+        if not self._in_turn:
+            return
         self._updates.append(update)
+        self._backlog += len(str(update))
+        if self._backlog > _BACKLOG_CHARS:
+            self._flowing.clear()
         self._on_update()
 
     def take_updates(self) -> list[Update]:
-        updates, self._updates = self._updates, []
+        updates, self._updates, self._backlog = self._updates, [], 0
+        self._flowing.set()
         return updates
 
     def answer(self, answers: Mapping[str, str | None]) -> None:
         for request_id in answers.keys() & self._requests.keys():
-            request = self._requests.pop(request_id)
+            request, self._heard_at = self._requests.pop(request_id), time.monotonic()
             if not request.done():
                 request.set_result(answers[request_id])
 

@@ -2,16 +2,21 @@
 
 import asyncio
 import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 import acp
+import msgspec
 from acp import schema
 from acp.connection import Connection as JsonRpc
 
 from kandev import __version__
-from kandev.agents.client import Client, plain, storable_json
+from kandev.agents import limits
+from kandev.agents.client import MALFORMED, Client, plain, storable_json
 from kandev.agents.content import blocks_of
 from kandev.agents.dialects import SESSION_META, Json
 from kandev.agents.failures import NOT_LOGGED_IN
+from kandev.agents.wire import Wire
 from kandev.conversations.models import Message
 
 log = logging.getLogger(__name__)
@@ -20,13 +25,12 @@ _REPLAY_QUIET_SECONDS = 0.3
 
 
 class Connection:
-    def __init__(self, process: asyncio.subprocess.Process, wake: asyncio.Event, steer: asyncio.Event):
-        assert process.stdin
-        self.client = Client(wake.set, steer.set)
+    def __init__(self, wire: Wire, wake: asyncio.Event, steer: asyncio.Event):
+        self.client = Client(wire.flowing, wake.set, steer.set)
         self.session_id = ""
         self.resumed = False
         # The SDK's typed layer drops `models` and cannot send `session/set_model`, which Gemini CLI needs.
-        self._agent = JsonRpc(self.client.handle, process.stdin, process.stdout)
+        self._agent = JsonRpc(self.client.handle, wire)
         self._can = schema.AgentCapabilities()
 
     @property
@@ -40,13 +44,16 @@ class Connection:
         )
 
     async def open(self, folder: str, earlier_session: str | None) -> None:
-        await self._greet()
         place = {"cwd": folder, "mcpServers": [], "_meta": SESSION_META}
-        opened = await self._resume(place, earlier_session) if earlier_session and self.can_resume else None
-        if opened is None:
-            opened = await self._request("session/new", place)
-            self.session_id = opened["sessionId"]
-        self.client.offer.read(opened)
+        with _expecting_acp():
+            await self._greet()
+            opened = (
+                await self._resume(place, earlier_session) if earlier_session and self.can_resume else None
+            )
+            if opened is None:
+                opened = await self._request("session/new", place)
+                self.session_id = msgspec.convert(opened["sessionId"], str)
+            self.client.offer.read(opened)
 
     async def _greet(self) -> None:
         hello = {
@@ -71,7 +78,7 @@ class Connection:
         # Loading replays the conversation, for some agents even after their answer. It is stored already.
         while not self._resumes_without_replay:
             await asyncio.sleep(_REPLAY_QUIET_SECONDS)
-            if not self.client.take_updates():
+            if self.client.silent_seconds >= _REPLAY_QUIET_SECONDS:
                 break
         return opened
 
@@ -83,12 +90,13 @@ class Connection:
         except acp.RequestError as error:
             log.info("event=agent.choose option=%s outcome=refused code=%s", name, error.code)
             return False
-        return self.client.offer.confirm(name, value, answer)
+        with _expecting_acp():
+            return self.client.offer.confirm(name, value, answer)
 
     async def prompt(self, message: Message) -> str:
         """Runs one turn and returns why it stopped."""
         takes = self._can.prompt_capabilities or schema.PromptCapabilities()
-        self.client.asking = True
+        self.client.begin_turn()
         try:
             blocks = await asyncio.to_thread(blocks_of, message, takes)
             if not self.client.asking:
@@ -96,13 +104,14 @@ class Connection:
             params = {"sessionId": self.session_id, "prompt": list(map(plain, blocks))}
             return str((await self._request("session/prompt", params)).get("stopReason"))
         finally:
-            self.client.stop_asking()
+            self.client.end_turn()
 
     async def _request(self, method: str, params: Json) -> Json:
-        answer: Json = storable_json(await self._agent.send_request(method, params) or {})
+        answer = await self._agent.send_request(method, params)
         # The updates that came before the answer may be scheduled and not yet handled.
         await asyncio.sleep(0)
-        return answer
+        with _expecting_acp():
+            return msgspec.convert(storable_json(answer or {}), Json)
 
     async def cancel(self) -> None:
         self.client.stop_asking()
@@ -110,3 +119,11 @@ class Connection:
 
     async def aclose(self) -> None:
         await self._agent.close()
+
+
+@contextmanager
+def _expecting_acp() -> Iterator[None]:
+    try:
+        yield
+    except MALFORMED as error:
+        raise limits.not_acp() from error

@@ -4,6 +4,8 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
+import msgspec
+
 from kandev.conversations.models import Option, OptionValue
 from kandev.core.languages import gettext as _
 
@@ -54,7 +56,7 @@ def _option(current: str, offered: list[Json], key: str) -> Option:
     # An agent's own settings may name a model that it does not list.
     if current not in [value["id"] for value in values]:
         values.append(OptionValue(id=current, name=current, description=None))
-    return Option(current=current, values=values)
+    return msgspec.convert({"current": current, "values": values}, Option)
 
 
 def mode_in(update: Json) -> str | None:

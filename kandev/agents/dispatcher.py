@@ -14,7 +14,7 @@ log = logging.getLogger(__name__)
 
 
 async def dispatch(runtime: Runtime) -> None:
-    await runtime.call(turns.recover)
+    await runtime.insist(turns.recover)
     runners: dict[tuple[str, str], tuple[Runner, asyncio.Task[None]]] = {}
     try:
         with runtime.watch(Topic.SESSIONS) as changed:
@@ -27,8 +27,8 @@ async def dispatch(runtime: Runtime) -> None:
                         log.error("event=agent.run session_id=%s outcome=crashed", ids[1], exc_info=error)
                         # A session that is gone must not take the other sessions' agents with it.
                         with suppress(KandevError):
-                            await runtime.call(turns.fail, *ids, str(error))
-                for ids in await runtime.call(turns.busy_sessions):
+                            await runtime.insist(turns.fail, *ids, str(error))
+                for ids in await runtime.insist(turns.busy_sessions):
                     if ids not in runners:
                         runner = Runner(runtime, *ids)
                         runners[ids] = (runner, asyncio.create_task(runner.run()))

@@ -1,5 +1,7 @@
 """The agents that Kandev can start: the presets, and what `config.toml` adds or overrides."""
 
+import codecs
+import shlex
 import tomllib
 from dataclasses import replace
 from pathlib import Path
@@ -12,7 +14,7 @@ from kandev.agents.agent import Adapter
 from kandev.agents.agent import Agent as Agent
 from kandev.conversations.models import HANDOFF, UNDECIDED, Session
 from kandev.conversations.sessions import create_session
-from kandev.core.errors import Invalid
+from kandev.core.errors import Invalid, Unavailable
 from kandev.core.languages import gettext as _
 from kandev.core.schemas import Schema
 from kandev.core.settings import settings
@@ -67,11 +69,15 @@ class NewSession(Schema):
 
 
 class _Entry(Schema):
-    command: Annotated[list[str], msgspec.Meta(min_length=1)] | None = None
-    env: dict[str, str] = {}
+    command: Annotated[list[str], msgspec.Meta(min_length=1)] | str = ""
+    env: dict[str, str | bool | int | float] = {}
     name: str = ""
     model: str = ""
     mode: str = ""
+
+    def __post_init__(self) -> None:
+        if isinstance(self.command, str):
+            self.command = shlex.split(self.command)
 
 
 class _Config(Schema):
@@ -93,7 +99,11 @@ def agents_to_list() -> tuple[dict[str, Agent], str]:
 def _in_order(config: _Config) -> dict[str, Agent]:
     """The user's own, the presets, and last the hand-off, which needs nothing."""
     presets = {agent.id: agent for agent in PRESETS}
-    configured = {name: _configured(name, entry, presets.get(name)) for name, entry in config.agents.items()}
+    configured = {
+        name: _configured(name, entry, presets.get(name if entry.command else name.lower()))
+        for name, entry in config.agents.items()
+    }
+    configured = {agent.id: agent for agent in configured.values()}
     handoff = Agent(HANDOFF, _("Hand-off"), [])
     return (
         configured | {name: presets[name] for name in presets if name not in configured} | {HANDOFF: handoff}
@@ -103,7 +113,10 @@ def _in_order(config: _Config) -> dict[str, Agent]:
 def _config() -> _Config:
     path = settings().home / "config.toml"
     try:
-        return msgspec.convert(tomllib.loads(path.read_text(encoding="utf-8-sig")), _Config)
+        saved = path.read_bytes()
+        # Windows PowerShell's `>` writes UTF-16.
+        wide = saved.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+        return msgspec.convert(tomllib.loads(saved.decode("utf-16" if wide else "utf-8-sig")), _Config)
     except FileNotFoundError:
         return _Config()
     except (OSError, ValueError, msgspec.ValidationError) as error:
@@ -114,7 +127,7 @@ def _config() -> _Config:
 
 def _configured(name: str, entry: _Entry, preset: Agent | None) -> Agent:
     agent = preset or Agent(name, name, [])
-    command = entry.command or agent.command
+    command = list(entry.command) or agent.command
     if not command or name == HANDOFF:
         raise Invalid(
             _("In config.toml, [agents.%(name)s] needs a command and a name of its own.", name=name)
@@ -125,7 +138,11 @@ def _configured(name: str, entry: _Entry, preset: Agent | None) -> Agent:
         agent,
         name=entry.name or agent.name,
         command=[program, *command[1:]],
-        env=agent.env | entry.env,
+        env=agent.env
+        | {
+            key: str(value).lower() if isinstance(value, bool) else str(value)
+            for key, value in entry.env.items()
+        },
         choices=agent.choices | choices,
         adapter=agent.adapter if command[:1] == agent.command[:1] else None,
     )
@@ -159,6 +176,11 @@ def obstacle(agent: Agent) -> str | None:
     install = _("Install it with `npm install -g %(package)s`.", package=agent.pinned_package)
     remedy = install if agent.package else _("Check its command in config.toml.")
     return _("The program %(program)s was not found.", program=agent.command[0]) + " " + remedy
+
+
+def require_startable(agent: Agent) -> None:
+    if problem := obstacle(agent):
+        raise Unavailable(problem)
 
 
 def start_session(task_id: str, agent_id: str) -> Session:

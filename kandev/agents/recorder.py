@@ -1,121 +1,120 @@
-"""Writes one turn's updates into the transcript."""
+"""Writes one turn into the transcript, at a cost per second that does not grow with what the agent writes."""
 
 import threading
-from dataclasses import dataclass, field
-from typing import Any
+import time
+from collections import deque
+from dataclasses import dataclass
 
-from kandev.agents import tool_calls, turns
-from kandev.conversations import messages
+import msgspec
+
+from kandev.agents import limits, turns
+from kandev.agents.lines import Line, Lines, Update
+from kandev.conversations import messages, streams
 from kandev.conversations.models import Kind, Message, Role, Session, State
 from kandev.conversations.sessions import changing_session, set_state
-from kandev.conversations.shapes import AgentPlan, Permission, PermissionOption, PlanStep, Shape, ToolCall
-from kandev.core.database import db, new_id
-from kandev.core.languages import gettext as _
+from kandev.conversations.shapes import ToolCall
+from kandev.conversations.streams import Stream
 
-Update = dict[str, Any]
-# Not among ACP's updates, but recorded in their order.
-PERMISSION_REQUEST, RETRY = "permission_request", "retry"
-_MAX_CAUSE_CHARS = 300
-_CHUNKS = {"agent_message_chunk": Kind.MESSAGE, "agent_thought_chunk": Kind.THINKING}
+# A row is rewritten whole, so one that is still growing waits: the longer, the larger it is.
+_REWRITE_SECONDS = 0.2
+_REWRITTEN_BYTES_PER_SECOND = 100_000
 
 
-@dataclass
-class _Line:
-    kind: Kind
-    id: str = field(default_factory=new_id)
-    chunks: list[str] = field(default_factory=list)
-    shape: Shape | None = None
-    # The agent's id for the message that these chunks belong to.
-    source: str | None = None
+@dataclass(frozen=True)
+class _Row:
+    position: int
+    size: int
+    rewritable_at: float
 
 
 class Recorder:
+    """After a fault of the database, the same call can be made again, and nothing is lost."""
+
     def __init__(self, task_id: str, session_id: str):
-        self._ids = (task_id, session_id)
-        self._last: _Line | None = None
-        self._plan: _Line | None = None
-        self._calls: dict[str, tuple[_Line, ToolCall]] = {}
-        self._changed: dict[str, _Line] = {}
-        self._retrying: str | None = None
+        self._task_id, self._session_id = task_id, session_id
+        self.updates: deque[Update] = deque()
+        self._lines = Lines()
+        self._rows: dict[str, _Row] = {}
+        self._size = 0
+        self._stream: Stream | None = None
+        self._activity: str | None = None
         # A cancelled turn writes its last batch while the thread of the one before may still run.
         self._lock = threading.Lock()
 
-    def record(self, updates: list[Update], *, last: bool = False) -> None:
+    def record(self, silence: str | None = None) -> float | None:
+        """Returns the seconds after which the rows that it held back are due."""
         with self._lock:
-            was_retrying = self._retrying
-            for update in updates:
-                self._apply(update)
-            if self._retrying != was_retrying:
-                turns.show_activity(*self._ids, self._retrying)
-            if last:
-                self._fail_unfinished_calls()
-            if self._changed:
-                with changing_session(*self._ids) as session:
-                    for line in self._changed.values():
-                        _write(session, line)
-                self._changed.clear()
+            self._apply_updates()
+            self._announce_text()
+            if (activity := silence or self._lines.retrying) != self._activity:
+                turns.show_activity(self._task_id, self._session_id, activity)
+                self._activity = activity
+            self._store([line for line in self._lines.changed.values() if not self._pause(line)])
+            limits.require_small_turn(self._size)
+            if self._stream is None:
+                self._announce_text()
+            return min(map(self._pause, self._lines.changed.values()), default=None)
 
-    def _apply(self, update: Update) -> None:
-        match update["sessionUpdate"]:
-            case kind if kind in _CHUNKS:
-                self._add_text(_CHUNKS[kind], update)
-            case "tool_call" | "tool_call_update":
-                self._update_call(update)
-            case "plan":
-                self._plan = self._plan or self._new(Kind.AGENT_PLAN)
-                steps = [PlanStep(entry["content"], entry["status"]) for entry in update["entries"]]
-                self._set(self._plan, AgentPlan(steps))
-            case kind if kind == RETRY:
-                cause = update["cause"][:_MAX_CAUSE_CHARS]
-                self._retrying = _(
-                    "The agent cannot use its model and is trying again: %(cause)s", cause=cause
-                )
-            case kind if kind == PERMISSION_REQUEST:
-                options = [PermissionOption(o["optionId"], o["name"], o["kind"]) for o in update["options"]]
-                request = Permission(self._update_call(update["toolCall"]), options)
-                self._last = _Line(Kind.PERMISSION_REQUEST, update["id"])
-                self._set(self._last, request)
+    def finish(self) -> None:
+        with self._lock:
+            try:
+                self._apply_updates()
+            finally:
+                self._lines.end()
+                self._announce_text()
+                self._store(list(self._lines.changed.values()))
 
-    def _add_text(self, kind: Kind, update: Update) -> None:
-        text, source, line = tool_calls.text_of(update["content"]), update.get("messageId"), self._last
-        if line is None or (line.kind, line.source) != (kind, source):
-            if not text.strip():
-                return
-            line = self._new(kind)
-            line.source = source
-        line.chunks.append(text)
-        self._touch(line)
+    def _apply_updates(self) -> None:
+        try:
+            while self.updates:
+                self._lines.apply(self.updates.popleft())
+        except limits.Misbehaved:
+            self.updates.clear()
+            raise
 
-    def _update_call(self, update: Update) -> ToolCall:
-        line, call = self._calls.get(update["toolCallId"]) or (self._new(Kind.TOOL_CALL), ToolCall())
-        call = tool_calls.fold(call, update)
-        self._calls[update["toolCallId"]] = (line, call)
-        self._set(line, call)
-        return call
+    def _announce_text(self) -> None:
+        line, stream = self._lines.open_text, self._stream
+        if stream and not (line and line.id == stream.message_id):
+            stream.ended, self._stream = True, None
+            streams.announce(self._session_id, stream)
+        if line and line.id in self._rows:
+            self._stream = self._stream or Stream(line.id, self._rows[line.id].position, line.chunks)
+            streams.announce(self._session_id, self._stream)
 
-    def _fail_unfinished_calls(self) -> None:
-        for call_id, (_line, call) in list(self._calls.items()):
-            if call.status in ("pending", "in_progress"):
-                self._update_call({"toolCallId": call_id, "status": "failed"})
+    def _pause(self, line: Line) -> float:
+        growing = line is self._lines.open_text or (
+            isinstance(line.shape, ToolCall) and line.shape.is_running
+        )
+        row = self._rows.get(line.id)
+        return max(0, row.rewritable_at - time.monotonic()) if growing and row else 0
 
-    def _new(self, kind: Kind) -> _Line:
-        self._last = _Line(kind)
-        return self._last
-
-    def _set(self, line: _Line, shape: Shape) -> None:
-        line.shape = shape
-        self._touch(line)
-
-    def _touch(self, line: _Line) -> None:
-        self._changed[line.id] = line
-        self._retrying = None
+    def _store(self, lines: list[Line]) -> None:
+        if not lines:
+            return
+        with changing_session(self._task_id, self._session_id) as session:
+            written = _write(session, lines)
+        for line, message in zip(lines, written, strict=True):
+            assert message.position
+            size = len(msgspec.json.encode([message.content, message.data]))
+            self._size += size - (self._rows[line.id].size if line.id in self._rows else 0)
+            pause = _REWRITE_SECONDS + size / _REWRITTEN_BYTES_PER_SECOND
+            self._rows[line.id] = _Row(message.position, size, time.monotonic() + pause)
+            del self._lines.changed[line.id]
 
 
-def _write(session: Session, line: _Line) -> None:
-    stored = db.session.get(Message, line.id)
-    message = stored or Message(id=line.id, role=Role.ASSISTANT, type=line.kind)
-    message.content = line.shape.title if isinstance(line.shape, ToolCall) else "".join(line.chunks)
-    message.data = line.shape.stored() if line.shape else None
-    (messages.touch if stored else messages.append)(session, message)
-    if line.kind == Kind.PERMISSION_REQUEST:
-        set_state(session, State.WAITING_FOR_INPUT)
+def _write(session: Session, lines: list[Line]) -> list[Message]:
+    # The database says which are stored, because a commit can succeed although its answer is lost.
+    stored = messages.by_id(session, [line.id for line in lines])
+    rows = [stored.get(line.id) or Message(id=line.id, role=Role.ASSISTANT, type=line.kind) for line in lines]
+    for line, row in zip(lines, rows, strict=True):
+        if line.kind == Kind.PERMISSION_REQUEST:
+            if line.id in stored:
+                continue
+            set_state(session, State.WAITING_FOR_INPUT)
+        row.content = line.shape.title if isinstance(line.shape, ToolCall) else "".join(line.chunks)
+        row.data = line.shape.stored() if line.shape else None
+    if new := [row for row in rows if row.id not in stored]:
+        messages.append(session, *new)
+    if stored:
+        messages.touch(session, *stored.values())
+    return rows

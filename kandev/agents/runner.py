@@ -8,14 +8,16 @@ from typing import TYPE_CHECKING, Concatenate, ParamSpec, TypeVar
 
 from blinker import Signal
 
-from kandev.agents import adapters, failures, turns
+from kandev.agents import adapters, failures, presets, turns
 from kandev.agents.agent import Agent
 from kandev.agents.launch import launched
+from kandev.agents.logs import Log
 from kandev.agents.recorder import Recorder
 from kandev.agents.steering import steer
 from kandev.conversations import signals
 from kandev.conversations.models import Delivery, Message, Session
 from kandev.core.errors import NotFound
+from kandev.core.languages import gettext as _
 from kandev.core.runtime import Runtime
 from kandev.tasks import Archived
 
@@ -30,7 +32,8 @@ T = TypeVar("T")
 START_SECONDS = 120
 STOP_SECONDS = 10
 IDLE_SECONDS = 15 * 60
-# Streamed text is committed at most this often.
+SILENCE_SECONDS = 5 * 60
+# What an agent writes is passed on at most this often.
 BATCH_SECONDS = 0.03
 
 
@@ -45,6 +48,7 @@ class Runner:
         self._agent: Agent | None = None
         self._wake, self._steer = asyncio.Event(), asyncio.Event()
         self._has_orders = True
+        self._log = Log(session_id)
 
     def notify(self) -> None:
         """The session's row may have changed."""
@@ -68,7 +72,7 @@ class Runner:
         """The connection, and the work beside it, which lasts as long as the agent is of use."""
         ids = (self._task_id, self._session_id)
         session, agent, folder = await self._prepare()
-        async with launched(agent, folder, session.id, self._wake, self._steer) as (connection, exited):
+        async with launched(agent, folder, self._log, self._wake, self._steer) as (connection, exited):
             await self._unless_stopped(connection.open(folder, session.agent_session_id), START_SECONDS)
             await self._change(turns.finish_start, connection.client.offer.take_report(), connection.resumed)
             steering = self._background(steer(self._runtime, ids, connection, self._steer))
@@ -84,7 +88,7 @@ class Runner:
             await self._unless_stopped(install, None)
             await self._change(turns.finish_install)
             return await self._prepare()
-        await self._runtime.call(failures.require_startable, self._agent, folder)
+        await self._runtime.call(presets.require_startable, self._agent)
         return session, self._agent, folder
 
     async def _show_activity(self, activity: str) -> None:
@@ -96,7 +100,7 @@ class Runner:
         try:
             async with asyncio.timeout(seconds):
                 while not working.done():
-                    if (orders := await self._next_orders()) and orders.stop:
+                    if (orders := await self._next_orders(None)) and orders.stop:
                         raise _Stopped
             working.result()
         finally:
@@ -105,7 +109,9 @@ class Runner:
     async def _serve(self, connection: "Connection", alive: list[asyncio.Future[None]]) -> None:
         clock = asyncio.get_running_loop().time
         last_busy, has_worked = clock(), False
-        while not (orders := await self._change(turns.orders)).ended:
+        folder = (await self._change(turns.orders)).folder
+        # In a new folder the next message starts the agent anew.
+        while not (orders := await self._change(turns.orders)).ended and orders.folder == folder:
             if ended := [work for work in alive if work.done()]:
                 ended[0].result()
                 # Left busy, the session would start an agent that never lasts again and again.
@@ -129,7 +135,6 @@ class Runner:
             return False
         await self._signal(signals.turn_starting, message)
         try:
-            connection.client.take_updates()
             stop_reason = await self._turn(connection, message)
         finally:
             await self._signal(signals.turn_ended, message)
@@ -148,17 +153,18 @@ class Runner:
     async def _turn(self, connection: "Connection", message: Message) -> str:
         recorder = Recorder(self._task_id, self._session_id)
         turn = self._background(connection.prompt(message))
-        deadline = asyncio.timeout(None)
+        deadline, pause = asyncio.timeout(None), None
         self.notify()
         try:
             async with deadline:
                 while not turn.done():
-                    orders = await self._next_orders()
+                    orders = await self._next_orders(SILENCE_SECONDS / 10 if pause is None else pause)
                     if orders and orders.stop and deadline.when() is None:
                         deadline.reschedule(asyncio.get_running_loop().time() + STOP_SECONDS)
                         await connection.cancel()
                     connection.client.answer(orders.answers if orders else {})
-                    await self._runtime.call(recorder.record, connection.client.take_updates())
+                    recorder.updates += connection.client.take_updates()
+                    pause = await self._runtime.insist(recorder.record, _silence(connection))
                     await asyncio.sleep(BATCH_SECONDS)
             return turn.result()
         except Exception:
@@ -167,11 +173,12 @@ class Runner:
             raise _Stopped from None
         finally:
             turn.cancel()
-            await self._runtime.call(recorder.record, connection.client.take_updates(), last=True)
+            recorder.updates += connection.client.take_updates()
+            await self._runtime.insist(recorder.finish)
 
-    async def _next_orders(self) -> turns.Orders | None:
+    async def _next_orders(self, seconds: float | None) -> turns.Orders | None:
         """Waits until something happens. Streamed text alone does not read the orders again."""
-        await self._rest(None)
+        await self._rest(seconds)
         has_orders, self._has_orders = self._has_orders, False
         return await self._change(turns.orders) if has_orders else None
 
@@ -179,7 +186,7 @@ class Runner:
         log.info(
             "event=agent.run session_id=%s outcome=failed error=%s", self._session_id, type(error).__name__
         )
-        explanation = await self._runtime.call(failures.explain, error, self._agent, self._session_id)
+        explanation = await self._runtime.call(failures.explain, error, self._agent, self._log.tail())
         refused = await self._runtime.call(failures.was_refused, error)
         await self._change(turns.fail, explanation, Delivery.FAILED if refused else Delivery.UNKNOWN)
 
@@ -194,7 +201,17 @@ class Runner:
     async def _change(
         self, function: Callable[Concatenate[str, str, P], T], *args: P.args, **kwargs: P.kwargs
     ) -> T:
-        return await self._runtime.call(function, self._task_id, self._session_id, *args, **kwargs)
+        return await self._runtime.insist(function, self._task_id, self._session_id, *args, **kwargs)
+
+
+def _silence(connection: "Connection") -> str | None:
+    """A long command is silent too, so only the user can tell whether the agent hangs."""
+    if connection.client.silent_seconds < SILENCE_SECONDS:
+        return None
+    return _(
+        "The agent has been silent for over %(count)d minutes. Wait, or press Stop.",
+        count=SILENCE_SECONDS // 60,
+    )
 
 
 async def _cancel(work: asyncio.Future[None]) -> None:

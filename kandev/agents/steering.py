@@ -20,11 +20,11 @@ async def steer(
     while True:
         await changed.wait()
         changed.clear()
-        wanted = await runtime.call(choices.reconcile, *ids, connection.client.offer.take_report())
+        wanted = await runtime.insist(choices.reconcile, *ids, connection.client.offer.take_report())
         # One at a time, and the model first: it can decide which modes there are.
         if name := next((name for name in ("model", "mode") if name in wanted), None):
             if not await _choose(connection, name, wanted[name]):
-                await runtime.call(choices.reject, *ids, name, wanted[name])
+                await runtime.insist(choices.reject, *ids, name, wanted[name])
             changed.set()
 
 

@@ -8,6 +8,9 @@ from msgspec.structs import replace
 from kandev.conversations.shapes import Diff, ToolCall
 
 MAX_OUTPUT_CHARS = 1_000_000
+_CUT = "\n…"
+# Gemini CLI reports every command as completed. It names a failure only in place of an empty output.
+_GEMINI_FAILURE = re.compile(r"Command (exited with code: -?\d+|terminated by signal: \w+|failed: .*)")
 _FENCED = re.compile(r"(`{3,})\w*\n(.*)\n\1\s*", re.DOTALL)
 
 
@@ -23,9 +26,11 @@ def fold(call: ToolCall, update: dict[str, Any]) -> ToolCall:
     if "content" in update:
         _replace_content(call, update["content"])
     _add_raw_output(call, update)
+    if (call.kind, call.status) == ("execute", "completed") and _GEMINI_FAILURE.fullmatch(call.output):
+        call.status = "failed"
     if len(call.output) > MAX_OUTPUT_CHARS:
         # Whole lines only: redaction would not recognise half a secret.
-        call.output = call.output[:MAX_OUTPUT_CHARS].rpartition("\n")[0] + "\n…"
+        call.output = call.output[:MAX_OUTPUT_CHARS].rpartition("\n")[0] + _CUT
     return call
 
 
@@ -53,7 +58,7 @@ def _unfenced(text: str) -> str:
 
 def _add_raw_output(call: ToolCall, update: dict[str, Any]) -> None:
     match update:
-        case {"_meta": {"terminal_output_delta": {"data": str(more)}}}:
+        case {"_meta": {"terminal_output_delta": {"data": str(more)}}} if not call.output.endswith(_CUT):
             call.output += more
         case {"rawOutput": str(text) | {"output": str(text)}} if not call.output and not call.diffs:
             call.output = text

@@ -6,6 +6,7 @@ import sqlalchemy as sa
 
 from kandev.agents import choices, permissions
 from kandev.agents.agent import Agent
+from kandev.agents.logs import begin_log
 from kandev.agents.offer import Report
 from kandev.agents.presets import get_agent
 from kandev.conversations import messages, queue
@@ -16,7 +17,7 @@ from kandev.core.database import db
 from kandev.core.errors import Conflict
 from kandev.core.languages import gettext as _
 from kandev.core.schemas import storable
-from kandev.tasks import get_task
+from kandev.tasks import folder_of, get_task
 
 
 @dataclass(frozen=True)
@@ -27,6 +28,7 @@ class Orders:
     stop: bool
     ended: bool
     answers: dict[str, str]
+    folder: str
 
 
 def request_stop(task_id: str, session_id: str) -> None:
@@ -61,17 +63,19 @@ def orders(task_id: str, session_id: str) -> Orders:
     session = get_session(task_id, session_id)
     busy = session.state in BUSY
     answers = permissions.answers(session) if busy else {}
-    return Orders(busy, session.stop_requested, session.state == State.COMPLETED, answers)
+    ended = session.state == State.COMPLETED
+    return Orders(busy, session.stop_requested, ended, answers, get_task(task_id).workspace_path)
 
 
 def begin_start(task_id: str, session_id: str) -> tuple[Session, Agent, str]:
     """Returns the session, its agent and its folder."""
     with changing_session(task_id, session_id) as session:
         agent = get_agent(session.agent)
+        begin_log(session_id)
         session.choices = agent.choices | session.choices
         set_state(session, State.STARTING if session.state in WARMING_UP else State(session.state))
         session.activity = _("Starting %(agent)s. This can take half a minute.", agent=agent.name)
-        return session, agent, get_task(task_id).workspace_path
+        return session, agent, str(folder_of(get_task(task_id)))
 
 
 def show_activity(task_id: str, session_id: str, activity: str | None) -> None:
@@ -99,9 +103,11 @@ def finish_start(task_id: str, session_id: str, report: Report, remembers: bool)
 def reserve(task_id: str, session_id: str, agent_session_id: str) -> Message | None:
     """The next message, committed as being sent. It waits until the agent has the chosen model and mode."""
     with changing_session(task_id, session_id) as session:
-        waiting = queue.with_delivery(session, Delivery.WAITING)
+        # One that is being sent already is of this very call, whose first answer the database lost.
+        waiting = queue.with_delivery(session, Delivery.WAITING, Delivery.SENDING)
         if session.stop_requested or not waiting:
             return None
+        folder_of(get_task(task_id))
         state = State.WAITING_FOR_INPUT if session.needs else State.RUNNING
         if session.state != state:
             set_state(session, state)
@@ -146,5 +152,6 @@ def _settle(session: Session, current: Delivery, outcome: Delivery) -> None:
 def _end_turn(session: Session, state: State) -> None:
     permissions.withdraw(session)
     session.stop_requested = session.install_requested = False
-    set_state(session, state)
+    # A message waits already if the turn is being ended for the second time.
+    set_state(session, State.RUNNING if queue.with_delivery(session, Delivery.WAITING) else state)
     queue.advance(session)

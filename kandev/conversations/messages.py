@@ -1,6 +1,6 @@
 """The transcript: a session's messages in order."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from operator import attrgetter
 
 import sqlalchemy as sa
@@ -41,6 +41,11 @@ def get_message(session: Session, message_id: str) -> Message:
     return message
 
 
+def by_id(session: Session, ids: Collection[str]) -> dict[str, Message]:
+    found = db.session.scalars(sa.select(Message).where(Message.id.in_(ids)))
+    return {message.id: message for message in found if message.session_id == session.id}
+
+
 def transcript(session: Session, *, after: int = 0, limit: int | None = None) -> Sequence[Message]:
     query = of_session(session).where(Message.position > after).order_by(Message.position).limit(limit)
     return db.session.scalars(query).all()
@@ -51,9 +56,11 @@ def latest(session: Session, *, before: int, limit: int) -> Sequence[Message]:
     return db.session.scalars(query.limit(limit)).all()[::-1]
 
 
-def changed_since(session: Session, revision: int) -> list[Message]:
+def changed_since(session: Session, revision: int, *, without: str = "") -> list[Message]:
     # Sorted here, so that the database uses its index of revisions and not that of positions.
-    changed = db.session.scalars(of_session(session).where(Message.revision > revision))
+    changed = db.session.scalars(
+        of_session(session).where(Message.revision > revision, Message.id != without)
+    )
     return sorted((message for message in changed if message.position), key=attrgetter("position"))
 
 

@@ -41,6 +41,14 @@ class ToolCall(Shape):
     output: str = ""
     diffs: list[Diff] = []
 
+    @property
+    def is_running(self) -> bool:
+        return self.status in ("pending", "in_progress")
+
+    @property
+    def longest_diff(self) -> int:
+        return max((len(diff.unified_diff.splitlines()) for diff in self.diffs), default=0)
+
 
 class PermissionOption(Shape):
     id: str

@@ -5,6 +5,8 @@ from typing import Any
 
 from kandev import pending
 from kandev.delivery.send import COLLECTIONS
+from kandev.live.pages import PageSubscription
+from kandev.live.subscriptions import JsonSubscription, ListSubscription, Subscription
 
 Action = tuple[type[Any], Callable[[Any], object]]
 
@@ -19,6 +21,11 @@ def _collection_actions(collection: pending.Collection[Any, Any]) -> dict[str, A
     }
 
 
+SUBSCRIPTIONS: dict[str, type[Subscription]] = {
+    "task.subscribe": JsonSubscription,
+    "tasks.subscribe": ListSubscription,
+    "page.subscribe": PageSubscription,
+}
 ACTIONS = {
     f"task.{topic}.{verb}": action
     for topic, collection in COLLECTIONS.items()

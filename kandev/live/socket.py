@@ -4,7 +4,7 @@ import json
 import logging
 import socket
 import threading
-from contextlib import ExitStack
+from contextlib import closing, suppress
 from typing import Annotated, Any, Literal
 
 import msgspec
@@ -13,11 +13,13 @@ from simple_websocket import ConnectionClosed, Server
 from kandev.core.changes import watchers
 from kandev.core.database import db
 from kandev.core.errors import Invalid, KandevError, LimitExceeded, Unauthorized
+from kandev.core.faults import StorageFault, fault
 from kandev.core.languages import gettext as _
-from kandev.core.runtime import runtime
+from kandev.core.runtime import RETRY_SECONDS, runtime
 from kandev.core.schemas import decode, refusing_malformed
-from kandev.live.actions import ACTIONS
-from kandev.live.subscriptions import SUBSCRIPTIONS, Subscription
+from kandev.live.actions import ACTIONS, SUBSCRIPTIONS
+from kandev.live.bell import Bell
+from kandev.live.subscriptions import Subscription
 from kandev.web import guard
 from kandev.web.errors import unexpected
 
@@ -43,43 +45,64 @@ class Request(msgspec.Struct):
 
 
 def serve(ws: Server) -> None:
-    if not _places.acquire(blocking=False):
-        ws.close(_TRY_LATER, "too many sockets")
-        return
     try:
         ws.sock.settimeout(SEND_SECONDS)
         ws.sock.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-        with ExitStack() as watches:
-            Peer(ws, watches).run()
+        _serve(ws)
+    except OSError as error:
+        # A closing frame would wait as long again for a client that does not read.
+        ws.connected = False
+        with suppress(OSError):
+            ws.sock.shutdown(socket.SHUT_RDWR)
+        raise ConnectionClosed from error
+
+
+def _serve(ws: Server) -> None:
+    if not _places.acquire(blocking=False):
+        text = _("Kandev has %(count)d pages and programs connected already. Close some.", count=MAX_SOCKETS)
+        _send(ws, Request(""), "error", LimitExceeded(text).body("message"))
+        ws.close(_TRY_LATER)
+        return
+    try:
+        # With no topics, only the runtime's stopping wakes it.
+        with closing(Peer(ws)) as peer, watchers().watch(peer.wake, topics=()):
+            peer.run()
     except Unauthorized:
         ws.close(_LOGGED_OUT)
-    except OSError as error:
-        raise ConnectionClosed from error
     finally:
         _places.release()
 
 
+def _send(ws: Server, request: Request, kind: str, payload: object) -> None:
+    answer = {"id": request.id, "type": kind, "action": request.action, "payload": payload}
+    ws.send(msgspec.json.encode(answer).decode())
+
+
+def _admit() -> None:
+    """A rotated token or a log-out also ends the sockets that it opened."""
+    db.session.close()
+    guard.admit()
+
+
 class Peer:
-    def __init__(self, ws: Server, watches: ExitStack):
+    def __init__(self, ws: Server):
         self._ws = ws
-        self._watches = watches
         self._subscriptions: dict[str | None, Subscription] = {}
-        self._changed = threading.Event()
+        self._changed, self._bell = threading.Event(), Bell(ws)
+
+    def close(self) -> None:
+        self._bell.close()
+        for subscription in self._subscriptions.values():
+            subscription.stop()
 
     def run(self) -> None:
-        # With no topics, only the runtime's stopping wakes it.
-        self._watches.enter_context(watchers().watch(self._wake, topics=()))
         while not runtime().stopping.is_set():
             frame = self._ws.receive(timeout=0)
             if frame is None and not self._changed.is_set():
                 db.session.close()
-                # The library sets this event for a frame; watchers set it for a change.
-                # It may set it just before it marks the socket closed, hence the timeout.
-                self._ws.event.wait(1)
+                # The library may ring just before it marks the socket closed, hence the timeout.
+                self._bell.wait(1)
                 continue
-            # A rotated token or a log-out also ends the sockets that it opened.
-            db.session.close()
-            guard.admit()
             if frame is not None:
                 self._answer(frame)
             if self._changed.is_set():
@@ -92,14 +115,16 @@ class Peer:
             # A lenient reader first, so that an error about the payload's text can name its request.
             with refusing_malformed():
                 request = msgspec.convert(json.loads(frame), Request)
+            _admit()
             kind, payload = "response", self._perform(request)
+        except Unauthorized:
+            raise
         except KandevError as error:
             kind, payload = "error", error.body("message")
-        except Exception:
+        except Exception as error:
             log.exception("event=socket.request outcome=failed")
-            kind, payload = "error", unexpected().body("message")
-        answer = {"id": request.id, "type": kind, "action": request.action, "payload": payload}
-        self._ws.send(msgspec.json.encode(answer).decode())
+            kind, payload = "error", (fault(error) or unexpected()).body("message")
+        _send(self._ws, request, kind, payload)
 
     def _perform(self, request: Request) -> object:
         payload = json.dumps(request.payload).encode()
@@ -112,25 +137,29 @@ class Peer:
         return function(decode(payload, schema))
 
     def _subscribe(self, subscription: Subscription) -> object:
-        if subscription.task_id not in self._subscriptions:
-            if len(self._subscriptions) >= MAX_SUBSCRIPTIONS:
-                raise LimitExceeded(_("A socket follows at most %(count)d tasks.", count=MAX_SUBSCRIPTIONS))
-            self._watches.enter_context(
-                watchers().watch(self._wake, subscription.task_id, subscription.topics)
-            )
+        if earlier := self._subscriptions.get(subscription.task_id):
+            earlier.stop()
+        elif len(self._subscriptions) >= MAX_SUBSCRIPTIONS:
+            raise LimitExceeded(_("A socket follows at most %(count)d tasks.", count=MAX_SUBSCRIPTIONS))
         self._subscriptions[subscription.task_id] = subscription
-        self._wake()
+        subscription.start(self.wake)
+        self.wake()
         return {"task_id": subscription.task_id}
 
-    def _wake(self) -> None:
+    def wake(self) -> None:
         self._changed.set()
-        self._ws.event.set()
+        self._bell.ring()
 
     def _push(self) -> None:
         self._changed.clear()
-        # A read that began before the flag was cleared could miss the change that set it.
-        db.session.close()
-        frames = [frame for subscription in self._subscriptions.values() for frame in subscription.news()]
+        frames: list[str] = []
+        try:
+            _admit()
+            for subscription in self._subscriptions.values():
+                frames += subscription.news()
+        except StorageFault:
+            self._changed.set()
+            runtime().stopping.wait(RETRY_SECONDS)
         db.session.close()
         for frame in frames:
             self._ws.send(frame)

@@ -1,61 +1,84 @@
 """What a socket has seen of a task, and the frames that bring it up to date."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack
 from typing import Any, ClassVar
 
 import msgspec
-from flask import render_template
 
 from kandev import overview, pending
 from kandev.conversations import messages, queue
 from kandev.conversations.sessions import sessions_of
-from kandev.core.changes import Topic, revisions
+from kandev.core.changes import Topic, revisions, watchers
+from kandev.core.database import db
 from kandev.core.errors import NotFound
-from kandev.core.schemas import Count, Id, Schema
+from kandev.core.faults import StorageFault
+from kandev.core.schemas import Schema
 from kandev.delivery.send import COLLECTIONS
 from kandev.plans import get_plan
 from kandev.tasks import Task, get_task
-from kandev.web.workbench import Workbench
 
 
 class Subscription(ABC):
-    """Made from a request of its schema. It is asked for news when one of its topics changes."""
+    """Made from a request of its schema. It has news at its start, and when one of its topics changes."""
 
     schema: ClassVar[type[Any]]
     topics: ClassVar[tuple[Topic, ...]] = tuple(Topic)
-    task_id: str | None = None
+
+    def __init__(self, task_id: str | None):
+        self.task_id = task_id
+        self._watches = ExitStack()
+        self._stale = True
+
+    def start(self, wake: Callable[[], object]) -> None:
+        def changed() -> None:
+            self._stale = True
+            wake()
+
+        self._watches.enter_context(watchers().watch(changed, self.task_id, self.topics))
+
+    def stop(self) -> None:
+        self._watches.close()
+
+    def news(self) -> list[str]:
+        if not self._stale:
+            return []
+        self._stale = False
+        # A read that began before the flag was cleared could miss the change that set it.
+        db.session.close()
+        try:
+            return self._read()
+        except StorageFault:
+            self._stale = True
+            raise
 
     @abstractmethod
-    def __init__(self, request: Any): ...
-
-    @abstractmethod
-    def news(self) -> list[str]: ...
+    def _read(self) -> list[str]: ...
 
 
 class ListSubscription(Subscription):
-    """Says that the list of tasks is stale, starting at once."""
+    """Says that the list of tasks is stale."""
 
     schema = Schema
     topics = overview.TOPICS
 
     def __init__(self, request: Schema):
-        self._seen: object = None
+        super().__init__(None)
 
-    def news(self) -> list[str]:
-        seen, self._seen = self._seen, overview.version()
-        return [] if seen == self._seen else [_notification("tasks.changed", {})]
+    def _read(self) -> list[str]:
+        return [_notification("tasks.changed", {})]
 
 
 class TaskSubscription(Subscription):
     task_id: str
 
-    def __init__(self, request: pending.OfTask):
-        self.task_id = get_task(request.task_id).id
-        self._seen = revisions(self.task_id)
+    def __init__(self, task_id: str):
+        super().__init__(task_id)
+        self._seen: dict[Topic, int] = {}
         self._ended = False
 
-    def news(self) -> list[str]:
+    def _read(self) -> list[str]:
         if self._ended:
             return []
         try:
@@ -80,6 +103,10 @@ class TaskSubscription(Subscription):
 class JsonSubscription(TaskSubscription):
     schema = pending.OfTask
 
+    def __init__(self, request: pending.OfTask):
+        super().__init__(get_task(request.task_id).id)
+        self._seen = revisions(self.task_id)
+
     def _frames(self, task: Task, changed: set[Topic], current: dict[Topic, int]) -> Iterator[str]:
         for topic in sorted(changed):
             about = {"task_id": task.id, "revision": current[topic]}
@@ -89,17 +116,20 @@ class JsonSubscription(TaskSubscription):
             yield _notification(f"task.{topic}.changed", payload)
 
     def _rows(self, topic: Topic) -> dict[str, Any]:
-        sessions = sessions_of(self.task_id)
         match topic:
             case Topic.SESSIONS:
-                return {"sessions": [session.public() for session in sessions]}
+                return {"sessions": [session.public() for session in sessions_of(self.task_id)]}
             case Topic.MESSAGES:
                 changed = [
-                    row for session in sessions for row in messages.changed_since(session, self._seen[topic])
+                    row
+                    for session in sessions_of(self.task_id)
+                    for row in messages.changed_since(session, self._seen[topic])
                 ]
                 return {"messages": [row.public() | {"session_id": row.session_id} for row in changed]}
             case Topic.QUEUE:
-                return {"queues": {session.id: queue.public(session) for session in sessions}}
+                return {
+                    "queues": {session.id: queue.public(session) for session in sessions_of(self.task_id)}
+                }
             case Topic.TASK:
                 return get_task(self.task_id).public()
             case Topic.PLAN:
@@ -112,47 +142,3 @@ class JsonSubscription(TaskSubscription):
 
 def _notification(action: str, payload: object) -> str:
     return msgspec.json.encode({"type": "notification", "action": action, "payload": payload}).decode()
-
-
-class PageCursor(pending.OfTask):
-    """How far the page's transcript goes."""
-
-    session_id: Id | None
-    revision: Count
-    position: Count
-
-
-class PageSubscription(TaskSubscription):
-    """Starts with every fragment, which is how a page catches up after a reconnect."""
-
-    schema = PageCursor
-
-    def __init__(self, cursor: PageCursor):
-        super().__init__(cursor)
-        self._cursor = cursor
-        self._seen = {}
-
-    def _frames(self, task: Task, changed: set[Topic], current: dict[Topic, int]) -> Iterator[str]:
-        cursor = self._cursor
-        bench = Workbench(task, cursor.session_id, current)
-        news = messages.changed_since(bench.session, cursor.revision) if bench.session else []
-        position = max([cursor.position, *(message.position or 0 for message in news)])
-        yield render_template(
-            "workbench/_news.html",
-            bench=bench,
-            changed=changed,
-            news=news,
-            shown=cursor.position,
-            position=position,
-        )
-        cursor.revision, cursor.position = current[Topic.MESSAGES], position
-
-    def _farewell(self) -> str:
-        return render_template("workbench/_deleted.html")
-
-
-SUBSCRIPTIONS: dict[str, type[Subscription]] = {
-    "task.subscribe": JsonSubscription,
-    "tasks.subscribe": ListSubscription,
-    "page.subscribe": PageSubscription,
-}

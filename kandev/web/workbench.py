@@ -3,7 +3,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from flask import Blueprint, render_template, request, url_for
+from flask import Blueprint, get_template_attribute, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from kandev import pending
@@ -49,6 +49,12 @@ class Workbench:
         return self.agents[session.agent].name if session.agent in self.agents else session.agent
 
     @cached_property
+    def last_messages(self) -> Sequence[Message]:
+        if not self.session:
+            return []
+        return messages.latest(self.session, before=self.session.last_position + 1, limit=PAGE_OF_MESSAGES)
+
+    @cached_property
     def queued(self) -> Sequence[Message]:
         return queue.entries(self.session) if self.session else []
 
@@ -81,11 +87,9 @@ def show(task_id: str) -> ResponseReturnValue:
     bench = Workbench(get_task(task_id), request.args.get("session"), revisions(task_id))
     if bench.sessions and bench.session_id not in [session.id for session in bench.sessions]:
         bench.session_id = bench.sessions[-1].id
-    session = bench.session
-    shown = (
-        messages.latest(session, before=session.last_position + 1, limit=PAGE_OF_MESSAGES) if session else []
+    return render_template(
+        "workbench/show.html", bench=bench, messages=bench.last_messages, limits=limits.FOR_BROWSER
     )
-    return render_template("workbench/show.html", bench=bench, messages=shown, limits=limits.FOR_BROWSER)
 
 
 @blueprint.get("/sessions/<session_id>/messages")
@@ -95,6 +99,13 @@ def earlier(task_id: str, session_id: str) -> ResponseReturnValue:
     )
     bench = Workbench(get_task(task_id), session_id, revisions(task_id))
     return render_template("conversation/_messages.html", bench=bench, messages=shown)
+
+
+@blueprint.get("/sessions/<session_id>/messages/<message_id>")
+def whole_message(task_id: str, session_id: str, message_id: str) -> ResponseReturnValue:
+    row = messages.get_message(get_session(task_id, session_id), message_id)
+    bench = Workbench(get_task(task_id), session_id, revisions(task_id))
+    return str(get_template_attribute("conversation/_message.html", "message")(bench, row, whole=True))
 
 
 @blueprint.post("/sessions")

@@ -2,6 +2,7 @@
 import { htmx } from "./htmx.js";
 import "../vendor/htmx/hx-ws.min.js";
 import { find, on } from "./dom.js";
+import { toast } from "./errors.js";
 import { logInAgain, secret } from "./login.js";
 
 const LOGGED_OUT = 4401;
@@ -22,7 +23,9 @@ export function subscribe(action, payload, onNotification) {
     const { data } = event.detail.message;
     if (!data.startsWith("{")) return;
     event.preventDefault();
-    if (JSON.parse(data).type !== "notification") return;
+    const frame = JSON.parse(data);
+    if (frame.type === "error") toast(frame.payload.message, 8000);
+    if (frame.type !== "notification") return;
     showLive(true);
     onNotification?.();
   });

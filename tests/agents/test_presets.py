@@ -25,7 +25,7 @@ def test_config_adds_agents_and_overrides_presets(app, home, saved):
     ("config", "cause"),
     [
         ("[agents.mine\n", "line 1"),
-        ('[agents.mine]\ncommand = "my-agent"', "command"),
+        ("[agents.mine]\ncommand = 5", "command"),
         ('[agents.mine]\ncomand = ["x"]', "comand"),
         ("[agents.mine]", "needs a command"),
     ],
@@ -60,3 +60,19 @@ def test_the_default_is_not_an_agent_whose_node_is_too_old(kandev, task, program
     assert "needs Node.js 22 or newer, and Kandev found 20.1.0" in error["content"]
     program("node", "echo v22.0.0")
     assert ok(kandev.request("GET", "/agents"))["default"] == "codex"
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_the_config_is_read_as_people_type_and_save_it(app, home, encoding):
+    typed = """[agents.mine]\r
+command = "my-agent --name 'My shop'"\r
+env = { PORT = 3000, DEBUG = true }\r
+[agents.Claude]\r
+model = "large"\r
+"""
+    (home / "config.toml").write_bytes(typed.encode(encoding))
+    with app.app_context():
+        mine, claude, *others = presets.agents().values()
+    assert (mine.command, mine.env) == (["my-agent", "--name", "My shop"], {"PORT": "3000", "DEBUG": "true"})
+    assert (claude.id, claude.choices["model"]) == ("claude", "large")
+    assert "claude" not in [agent.id for agent in others]

@@ -50,3 +50,23 @@ def test_opencodes_new_file_gets_a_diff():
     ]
     [diff] = reduce(fold, updates, ToolCall()).diffs
     assert diff.unified_diff == "--- /dev/null\n+++ /new.txt\n@@ -0,0 +1 @@\n+new\n"
+
+
+@pytest.mark.parametrize(
+    ("output", "status"),
+    [
+        ("Command exited with code: 3", "failed"),
+        ("Command terminated by signal: SIGKILL", "failed"),
+        ("Command failed: spawn bash ENOENT", "failed"),
+        ("build.log says\nCommand exited with code: 3", "completed"),
+    ],
+)
+def test_geminis_command_fails_by_what_stands_in_place_of_its_output(output, status):
+    content = [{"type": "content", "content": {"type": "text", "text": output}}]
+    assert fold(ToolCall(), {"kind": "execute", "status": "completed", "content": content}).status == status
+
+
+def test_output_that_was_cut_takes_no_more_pieces():
+    pieces = ["line\n" * 150_000, "x" * 300_000, "the rest of a secret\n"]
+    updates = [{"_meta": {"terminal_output_delta": {"data": piece}}} for piece in pieces]
+    assert reduce(fold, updates, ToolCall()).output == "line\n" * 150_000 + "…"

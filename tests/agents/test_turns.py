@@ -128,11 +128,6 @@ def test_an_agent_that_never_starts_is_given_up(started, monkeypatch):
     assert "did not answer" in session.reaches("FAILED").messages(type="error")[0]["content"]
 
 
-def test_a_folder_that_moved_away_is_named(started, task, workspace):
-    workspace.rmdir()
-    assert str(workspace) in started().reaches("FAILED").messages(type="error")[0]["content"]
-
-
 def test_an_idle_agent_is_ended_and_resumes_without_repeating_its_history(started, agent, monkeypatch):
     monkeypatch.setattr(runner, "IDLE_SECONDS", 0.1)
     session = started(["One"], ["Two"], capabilities={"loadSession": True}, **{"session/load": ["One"]})

@@ -1,5 +1,6 @@
 """An ACP agent that plays the turns in its folder's `script.json`, and logs there what it receives."""
 
+import itertools
 import json
 import os
 import queue
@@ -31,6 +32,13 @@ def say(text):
 
 
 def play(request_id, steps, result):
+    answer = play_steps(steps) or {"result": result}
+    stopped = cancelled.is_set() and "result" in answer
+    write(id=request_id, **({"result": {"stopReason": "cancelled"}} if stopped else answer))
+
+
+def play_steps(steps):
+    """Returns the answer, if a step gives one."""
     for step in steps:
         match step:
             case str(text):
@@ -49,14 +57,21 @@ def play(request_id, steps, result):
                 say(str(subprocess.Popen(command, stdin=subprocess.DEVNULL, start_new_session=True).pid))
             case {"notify": method, "params": params}:
                 write(method=method, params=params)
-            case {"result": result}:
-                pass
-            case {"error": error}:
-                return write(id=request_id, error=error)
+            case {"wait": seconds}:
+                time.sleep(seconds)
+            case {"raw": text, "to": channel}:
+                with writing:
+                    getattr(sys, channel).buffer.write(text.encode("latin-1"))
+                    getattr(sys, channel).flush()
+            case {"repeat": repeated, "times": times}:
+                for number in itertools.islice(itertools.count(), times):
+                    play_steps(json.loads(json.dumps(repeated).replace("#", str(number))))
+            case {"result": _} | {"error": _}:
+                return step
             case {"exit": last_words}:
                 print(last_words, file=sys.stderr, flush=True)  # noqa: T201
                 os._exit(1)
-    return write(id=request_id, result={"stopReason": "cancelled"} if cancelled.is_set() else result)
+    return None
 
 
 OPTIONS = [("allow_once", "Allow"), ("reject_once", "Reject")]
@@ -87,5 +102,7 @@ for line in sys.stdin:
             cancelled.clear()
     if "id" in message:
         threading.Thread(target=play, args=[message["id"], steps, result], daemon=True).start()
+    if "method" in message and message["method"] == script().get("stops_reading_after"):
+        time.sleep(600)
 if script().get("outlives_input"):
     time.sleep(600)
