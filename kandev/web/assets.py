@@ -1,26 +1,15 @@
 """Static files, under an address that changes with them, so that browsers keep them for good."""
 
-import gzip
 import mimetypes
-from collections.abc import Callable
-from functools import cache, partial
+from functools import cache
 from typing import Any
 
-import brotli
 from flask import Flask, Response, abort, request
 
-from kandev import __version__
-from kandev.core.schemas import fingerprint
-from kandev.core.settings import ROOT
+from kandev.core import static_files
+from kandev.web import linking
 
-FOLDER = ROOT / "static"
-STYLESHEET = "app.css"
-# Browsers offer Brotli only to localhost and over HTTPS.
-_PACKERS: dict[str, Callable[[bytes], bytes]] = {
-    "br": partial(brotli.compress, quality=10),
-    "gzip": gzip.compress,
-    "identity": bytes,
-}
+_PAGE_SCRIPTS = "js/pages/"
 
 
 def install(app: Flask) -> None:
@@ -30,33 +19,27 @@ def install(app: Flask) -> None:
 
 def _add_stamp(endpoint: str, values: dict[str, Any]) -> None:
     if endpoint == "static":
-        values["stamp"] = _stamp()
-
-
-@cache
-def _stamp() -> str:
-    return fingerprint([__version__, _modified()])[:8]
-
-
-@cache
-def _modified() -> dict[str, int]:
-    return {str(file.relative_to(FOLDER)): file.stat().st_mtime_ns for file in FOLDER.rglob("*.*")}
+        values["stamp"] = static_files.stamp()
 
 
 def _send(stamp: str, filename: str) -> Response:
-    if filename != STYLESHEET and filename not in _modified():
+    part = request.args.get("part", "")
+    if not static_files.exists(filename) or (
+        part and not (part.endswith(".js") and static_files.exists(part))
+    ):
         abort(404)
-    encoding = request.accept_encodings.best_match(_PACKERS, "identity")
+    encoding = request.accept_encodings.best_match(static_files.PACKERS, "identity")
+    is_linked = filename.startswith(_PAGE_SCRIPTS)
+    content = _linked(filename, part, encoding) if is_linked else static_files.packed(filename, encoding)
     headers = {
-        "Cache-Control": "max-age=31536000, immutable" if stamp == _stamp() else "no-cache",
+        "Cache-Control": "max-age=31536000, immutable" if stamp == static_files.stamp() else "no-cache",
         "Content-Encoding": encoding,
+        "Vary": "Accept-Encoding",
     }
-    return Response(_packed(filename, encoding), headers=headers, mimetype=mimetypes.guess_type(filename)[0])
+    return Response(content, headers=headers, mimetype=mimetypes.guess_type(filename)[0])
 
 
 @cache
-def _packed(filename: str, encoding: str) -> bytes:
-    # One stylesheet, one request. The tokens come first, because they put the cascade layers in order.
-    styles = sorted(FOLDER.glob("css/*.css"), key=lambda file: (file.name != "tokens.css", file.name))
-    files = styles if filename == STYLESHEET else [FOLDER / filename]
-    return _PACKERS[encoding](b"".join(file.read_bytes() for file in files))
+def _linked(page: str, part: str, encoding: str) -> bytes:
+    script = linking.lazy_part(page, part) if part else linking.page_script(page)
+    return static_files.PACKERS[encoding](script.encode())
