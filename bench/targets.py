@@ -27,3 +27,4 @@ EXPORT = Target("Export a 10 MB Claude Code transcript", 0.85, "s CPU", "claude-
 IDLE_MEMORY = Target("Idle memory (PSS)", 110, "MiB", "Go: 229 MiB")
 LAUNCH = Target("Launch to first answer", 1200, "ms", "Go: 470 ms")
 HELP = Target("kandev --help", 200, "ms")
+SOAK = Target("Memory growth under 100 sockets and 10 streaming sessions", 1, "MiB/min")
