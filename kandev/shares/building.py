@@ -7,11 +7,11 @@ from pathlib import Path
 
 import msgspec
 import platformdirs
-from flask_babel import gettext as _
 from msgspec.structs import replace
 
 from kandev import __version__
 from kandev.core.errors import Invalid
+from kandev.core.languages import gettext as _
 from kandev.redaction import Redacted, Redactor
 from kandev.shares import strings
 from kandev.shares.drafts import Capture, Draft, draft

@@ -6,9 +6,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from flask_babel import gettext as _
-
 from kandev.core.errors import KandevError
+from kandev.core.languages import gettext as _
 from kandev.core.settings import settings, write_private
 
 STORED = "settings"

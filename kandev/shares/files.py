@@ -6,9 +6,9 @@ from collections.abc import Mapping
 from pathlib import Path
 
 import msgspec
-from flask_babel import gettext as _
 
 from kandev.core.errors import Invalid
+from kandev.core.languages import gettext as _
 from kandev.shares import page, readme
 from kandev.shares.snapshot import Snapshot
 

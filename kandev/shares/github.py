@@ -7,10 +7,10 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import msgspec
-from flask_babel import gettext as _
 
 from kandev import __version__
 from kandev.core.errors import KandevError
+from kandev.core.languages import gettext as _
 from kandev.core.settings import settings
 
 if TYPE_CHECKING:

@@ -3,9 +3,8 @@
 import io
 from pathlib import Path
 
-from flask_babel import gettext as _
-
 from kandev.core.errors import Invalid
+from kandev.core.languages import gettext as _
 
 
 def without_metadata(path: Path) -> bytes:

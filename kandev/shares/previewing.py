@@ -10,7 +10,6 @@ import msgspec
 import sqlalchemy as sa
 from flask import current_app
 from flask.sansio.app import App
-from flask_babel import gettext as _
 
 from kandev import __version__
 from kandev.attachments.models import Attachment
@@ -21,6 +20,7 @@ from kandev.core import logins
 from kandev.core.changes import Topic, revisions
 from kandev.core.database import db
 from kandev.core.errors import Conflict, KandevError, NotFound
+from kandev.core.languages import gettext as _
 from kandev.core.schemas import fingerprint
 from kandev.shares import credentials, kept
 from kandev.shares.building import build

@@ -5,12 +5,12 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 import sqlalchemy as sa
-from flask_babel import gettext as _
 
 from kandev.conversations.models import Session
 from kandev.core.changes import Topic, bump
 from kandev.core.database import db, new_id, now, transaction
 from kandev.core.errors import Conflict, Invalid, LimitExceeded, NotFound
+from kandev.core.languages import gettext as _
 from kandev.core.locks import exclusively
 from kandev.core.logs import logged
 from kandev.core.schemas import MIB, Id, Schema, readable_size

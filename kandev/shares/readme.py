@@ -3,9 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from flask_babel import gettext as _
-
 from kandev import rendering
+from kandev.core.languages import gettext as _
 from kandev.shares.snapshot import Message, Snapshot, TextBlock, ToolCallBlock
 
 # Code spans stay as they are; HTML, images and link definitions must show as the text that they are.

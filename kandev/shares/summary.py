@@ -3,8 +3,7 @@
 from collections import defaultdict
 from dataclasses import dataclass
 
-from flask_babel import gettext as _
-
+from kandev.core.languages import gettext as _
 from kandev.shares.building import HEADING, Removal, Report
 from kandev.shares.drafts import Capture
 

@@ -6,9 +6,8 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any
 
-from flask_babel import gettext as _
-
 from kandev.core.errors import Invalid
+from kandev.core.languages import gettext as _
 from kandev.transcripts import reading
 from kandev.transcripts.readers import opencode
 from kandev.transcripts.records import Record, decoded

@@ -5,9 +5,8 @@ from itertools import chain
 from pathlib import Path
 from typing import IO
 
-from flask_babel import gettext as _
-
 from kandev.core.errors import Invalid
+from kandev.core.languages import gettext as _
 from kandev.core.schemas import MIB, require_size
 from kandev.transcripts.readers import claude, codex, gemini, opencode, snapshots
 from kandev.transcripts.records import records_in

@@ -11,9 +11,9 @@ from itertools import islice
 from pathlib import Path
 
 import msgspec
-from flask_babel import gettext as _
 
 from kandev.core.errors import KandevError, NotFound
+from kandev.core.languages import gettext as _
 from kandev.core.schemas import KIB, fingerprint
 from kandev.transcripts import opencode_database, reading
 from kandev.transcripts.transcript import Transcript
