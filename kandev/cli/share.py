@@ -1,7 +1,5 @@
-import gc
 import re
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -11,9 +9,9 @@ from kandev.cli.imports import chosen_transcript, is_long_work
 from kandev.cli.running import echo_json, harmless, json_option, opened_app, plain_errors
 
 if TYPE_CHECKING:
-    from kandev.shares.building import Report
     from kandev.shares.inputs import Choices
     from kandev.shares.kept import Preview
+    from kandev.shares.report import Report
     from kandev.shares.snapshot import Snapshot
 
 _PLACES_LISTED = 8
@@ -48,19 +46,17 @@ def export(source: str | None, out: Path, **options: Any) -> None:
 
     Without SOURCE, choose among this machine's recent conversations.
     """
-    with plain_errors(), _without_collection():
-        from msgspec.json import encode
-
+    with plain_errors():
         from kandev.shares import files
 
         choices = _choices(options)
         if source and _is_session_id(source):
             with opened_app():
-                document = bytes(_previewed(source, choices)[1].document)
+                snapshot = _previewed(source, choices)[1].snapshot()
         else:
-            document = encode(_built_from_file(source, choices))
+            snapshot = _built_from_file(source, choices)
         _progress(source, "Writing the page…")
-        written = files.write(files.render(document), out)
+        written = files.write(snapshot, out)
     for path in written:
         click.echo(path)
 
@@ -87,18 +83,6 @@ def publish(source: str | None, yes: bool, **options: Any) -> None:
         published = publishing.publish(task_id, session_id, publishing.NewShare(preview.digest))
     click.echo(published.url)
     click.echo(f"To take it back: kandev share revoke {published.id}", err=True)
-
-
-@contextmanager
-def _without_collection() -> Iterator[None]:
-    """An export makes many objects and next to no cycles, so looking for those only costs time."""
-    gc.disable()
-    try:
-        yield
-    finally:
-        # Otherwise the next collection would go through them all.
-        gc.freeze()
-        gc.enable()
 
 
 def _choices(options: dict[str, Any]) -> "Choices":

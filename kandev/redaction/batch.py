@@ -4,6 +4,7 @@ import re
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from functools import cached_property
 from itertools import accumulate
 
 from kandev.redaction.spans import Span
@@ -13,6 +14,7 @@ _SEPARATOR = "\n\0\n"
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _ESCAPE = re.compile(r"\\(?:\\{0,3}[nrt]|(?:u001[bB]|x1[bB]|033|e)\[[\d;]{0,16}m)")
 _COLOUR = re.compile(r"\x1b\[[\d;]{0,16}[mK]")
+_LONGEST_ESCAPE = 24
 
 
 class Batch:
@@ -25,9 +27,25 @@ class Batch:
 
     def __init__(self, texts: Sequence[str]) -> None:
         self.starts = list(accumulate((len(text) + len(_SEPARATOR) for text in texts), initial=0))
-        self.raw = "".join(searchable(text) + _SEPARATOR for text in texts)
-        self.text = _COLOUR.sub(_blank, _ESCAPE.sub(_blank, self.raw)).replace("\r", " ")
-        self.ascii = self.text.encode("ascii", "replace").replace(b"\0", b"\n")
+        self.raw = _SEPARATOR.join([*map(searchable, texts), ""])
+
+    @cached_property
+    def text(self) -> str:
+        return _plain(self.raw)
+
+    @cached_property
+    def ascii(self) -> bytes:
+        return self.text.encode("ascii", "replace").replace(b"\0", b"\n")
+
+    @cached_property
+    def utf8(self) -> bytes:
+        """`raw` for native code. Its offsets are its own."""
+        return self.raw.encode()
+
+    def is_inside_word(self, position: int) -> bool:
+        """Whether a letter or digit stands before it, other than the last of an escape."""
+        before = self.raw[max(0, position - _LONGEST_ESCAPE) : position]
+        return before[-1:].isalnum() and _plain(before)[-1].isalnum()
 
     def spans_by_string(self, spans: Iterable[Span]) -> dict[int, list[Span]]:
         """Each span under the index of the string that it starts in, and with that string's offsets."""
@@ -49,6 +67,11 @@ def searchable(text: str) -> str:
     except UnicodeEncodeError:
         return _SURROGATE.sub("\ufffd", text)
     return text
+
+
+def _plain(raw: str) -> str:
+    text = _ESCAPE.sub(_blank, raw)
+    return (_COLOUR.sub(_blank, text) if "\x1b" in text else text).replace("\r", " ")
 
 
 def _blank(escape: re.Match[str]) -> str:

@@ -17,14 +17,38 @@ _SHORTEST_ANYWHERE = 6
 _SHORTEST_ENCODED = 8
 
 
-def find_values(batch: Batch, rule_of: Mapping[str, str]) -> Iterator[Span]:
-    """Every occurrence of the mapping's keys, each under the rule that it maps to."""
-    rules = {
-        form: rule for value, rule in rule_of.items() if value.strip() for form in _forms(searchable(value))
-    }
-    for start, end in find_literals(batch, rules):
-        if end - start >= _SHORTEST_ANYWHERE or _stands_alone(batch.text, start, end):
-            yield Span(start, end, rules[batch.raw[start:end]])
+class Literals:
+    def __init__(self, literals: Collection[str]) -> None:
+        # A DFA is the faster, but takes up to a kilobyte of memory for each byte of a literal.
+        kind = Implementation.DFA if sum(map(len, literals)) < 20_000 else Implementation.ContiguousNFA
+        # Bytes, because the search for strings first builds a table of every character's offset.
+        encoded = [literal.encode() for literal in literals]
+        self._automaton = BytesAhoCorasick(encoded, MatchKind.LeftmostLongest, kind) if encoded else None
+
+    def find(self, batch: Batch) -> Iterator[tuple[int, int]]:
+        read = characters = 0
+        for _, start, end in self._automaton.find_matches_as_indexes(batch.utf8) if self._automaton else ():
+            first = characters + len(batch.utf8[read:start].decode())
+            read, characters = end, first + len(batch.utf8[start:end].decode())
+            yield first, characters
+
+
+class Values:
+    """Finds every occurrence of the mapping's keys, each under the rule that it maps to."""
+
+    def __init__(self, rule_of: Mapping[str, str]) -> None:
+        self._rules = {
+            form: rule
+            for value, rule in rule_of.items()
+            if value.strip()
+            for form in _forms(searchable(value))
+        }
+        self._literals = Literals(self._rules)
+
+    def find(self, batch: Batch) -> Iterator[Span]:
+        for start, end in self._literals.find(batch):
+            if end - start >= _SHORTEST_ANYWHERE or _stands_alone(batch, start, end):
+                yield Span(start, end, self._rules[batch.raw[start:end]])
 
 
 def find_phrases(batch: Batch, phrases: Iterable[str]) -> Iterator[Span]:
@@ -51,24 +75,6 @@ def spellings(value: str) -> set[str]:
     }
 
 
-def find_literals(batch: Batch, literals: Collection[str]) -> Iterator[tuple[int, int]]:
-    if not literals:
-        return
-    # Bytes, because the search for strings first builds a table of every character's offset.
-    data = batch.raw.encode()
-    read = characters = 0
-    for _, start, end in _automaton(literals).find_matches_as_indexes(data):
-        first = characters + len(data[read:start].decode())
-        read, characters = end, first + len(data[start:end].decode())
-        yield first, characters
-
-
-def _automaton(literals: Collection[str]) -> BytesAhoCorasick:
-    # A DFA is the faster, but takes up to a kilobyte of memory for each byte of a literal.
-    kind = Implementation.DFA if sum(map(len, literals)) < 20_000 else Implementation.ContiguousNFA
-    return BytesAhoCorasick([literal.encode() for literal in literals], MatchKind.LeftmostLongest, kind)
-
-
 def _forms(value: str) -> Iterator[str]:
     """The spellings, the value's own Base64, and what is sure to appear in that of a longer text."""
     yield from spellings(value)
@@ -80,5 +86,5 @@ def _forms(value: str) -> Iterator[str]:
             yield encoded[(shift * 4 + 2) // 3 : (shift + len(data)) * 4 // 3]
 
 
-def _stands_alone(text: str, start: int, end: int) -> bool:
-    return not (text[start - 1].isalnum() or text[end].isalnum())
+def _stands_alone(batch: Batch, start: int, end: int) -> bool:
+    return not (batch.is_inside_word(start) or batch.raw[end].isalnum())

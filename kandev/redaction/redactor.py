@@ -1,18 +1,25 @@
-"""Runs every rule over a batch of strings."""
+"""Runs every rule over many strings, a batch at a time."""
 
+from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
-from functools import lru_cache
+from itertools import accumulate
 from pathlib import Path
 
 from kandev.redaction import rules, scanner
 from kandev.redaction.batch import Batch
-from kandev.redaction.literals import find_phrases, find_values
-from kandev.redaction.paths import find_paths
+from kandev.redaction.literals import Values, find_phrases
+from kandev.redaction.paths import Folders
 from kandev.redaction.rules.assignments import find_under_key
 from kandev.redaction.spans import Redacted, Span, replace
 from kandev.redaction.values import is_distinctive
 
-BATCH_CHARS = 4_000_000
+# A batch's views take up to twenty bytes a character.
+BATCH_CHARS = 500_000
+# Searching for a secret's spellings takes about a hundred bytes for each of its characters.
+MAX_FOLLOWED_CHARS = 1_000_000
+
+# A text, and the JSON key that it stands under: "hunter2" is a secret under "password" and nowhere else.
+Keyed = tuple[str, str | None]
 
 
 class Redactor:
@@ -32,8 +39,7 @@ class Redactor:
         phrases: Iterable[str] = (),
         cache_dir: Path | None = None,
     ) -> None:
-        self._roots = tuple(roots)
-        self._home = home
+        self._folders = Folders(roots, home)
         self._known = dict.fromkeys(known, "known-value")
         self._phrases = frozenset(phrases)
         self._cache_dir = cache_dir
@@ -42,43 +48,32 @@ class Redactor:
         return self.redact_all([text])[0]
 
     def redact_all(self, texts: Sequence[str], keys: Sequence[str | None] | None = None) -> list[Redacted]:
-        """One result for each text. A distinctive secret found in one is removed from all the others.
+        """`keys`, as long as `texts`, gives the JSON key that each text stands under, or None."""
+        return list(self.redact_each(zip(texts, [None] * len(texts) if keys is None else keys, strict=True)))
 
-        `keys`, as long as `texts`, gives the JSON key that each text stands under, or None: "hunter2" is a
-        secret under "password" and nowhere else.
+    def redact_each(self, strings: Iterable[Keyed]) -> Iterator[Redacted]:
+        """One result for each string. A distinctive secret found in one is removed from all the others.
+
+        So all are read before the first result comes. Each is let go once its batch's results have come.
         """
-        parts = list(_parts(texts))
-        # Only one batch is kept at a time: its views take up to ten bytes a character.
-        batch_of = lru_cache(1)(lambda start, end: Batch(texts[start:end]))
-        secrets: dict[int, list[Span]] = {}
-        repeatable: dict[str, str] = {}
-        for start, end in parts:
-            batch = batch_of(start, end)
-            secrets[start] = self._secrets(batch, texts[start:end], keys and keys[start:end])
-            repeatable |= dict.fromkeys(_worth_following(batch, secrets[start]), "repeated-secret")
-        return [
-            result
-            for start, end in parts
-            for result in self._replaced(batch_of(start, end), texts[start:end], secrets[start], repeatable)
-        ]
+        searched: deque[tuple[list[Keyed], list[int], list[Span]]] = deque()
+        followed: set[str] = set()
+        for distinct, order in _batches(strings):
+            batch = Batch([text for text, _key in distinct])
+            secrets = [*rules.find(batch), *_find_under_keys(batch, distinct)]
+            secrets += scanner.find(batch, secrets, self._cache_dir)
+            followed.update(filter(is_distinctive, {batch.raw[span.start : span.end] for span in secrets}))
+            searched.append((distinct, order, secrets))
+        values = Values(dict.fromkeys(_shortest(followed), "repeated-secret") | self._known)
+        while searched:
+            distinct, order, secrets = searched.popleft()
+            results = self._replaced([text for text, _key in distinct], secrets, values)
+            yield from map(results.__getitem__, order)
 
-    def _secrets(self, batch: Batch, texts: Sequence[str], keys: Sequence[str | None] | None) -> list[Span]:
-        return [
-            *rules.find(batch),
-            *_find_under_keys(batch, texts, keys),
-            *scanner.find(batch, self._cache_dir),
-        ]
-
-    def _replaced(
-        self, batch: Batch, texts: Sequence[str], secrets: list[Span], repeatable: dict[str, str]
-    ) -> list[Redacted]:
+    def _replaced(self, texts: list[str], secrets: list[Span], values: Values) -> list[Redacted]:
+        batch = Batch(texts)
         spans = batch.spans_by_string(
-            [
-                *secrets,
-                *find_values(batch, repeatable | self._known),
-                *find_phrases(batch, self._phrases),
-                *find_paths(batch, self._roots, self._home),
-            ]
+            [*secrets, *values.find(batch), *find_phrases(batch, self._phrases), *self._folders.find(batch)]
         )
         return [
             replace(text, spans[index]) if index in spans else Redacted(text)
@@ -86,22 +81,30 @@ class Redactor:
         ]
 
 
-def _parts(texts: Sequence[str]) -> Iterator[tuple[int, int]]:
-    start = size = 0
-    for end, text in enumerate(texts, 1):
-        size += len(text)
-        if size >= BATCH_CHARS or end == len(texts):
-            yield start, end
-            start, size = end, 0
+def _batches(strings: Iterable[Keyed]) -> Iterator[tuple[list[Keyed], list[int]]]:
+    """Each batch's distinct strings, and which of them stood at each place."""
+    places: dict[Keyed, int] = {}
+    order, size = [], 0
+    for string in strings:
+        if string not in places:
+            places[string] = len(places)
+            size += len(string[0])
+        order.append(places[string])
+        if size >= BATCH_CHARS:
+            yield list(places), order
+            places, order, size = {}, [], 0
+    if order:
+        yield list(places), order
 
 
-def _find_under_keys(batch: Batch, texts: Sequence[str], keys: Sequence[str | None] | None) -> Iterator[Span]:
-    if keys is None:
-        return
-    for index, (text, key) in enumerate(zip(texts, keys, strict=True)):
+def _find_under_keys(batch: Batch, strings: Sequence[Keyed]) -> Iterator[Span]:
+    for start, (text, key) in zip(batch.starts, strings, strict=False):
         if key:
-            yield from find_under_key(key, batch.text, batch.starts[index], batch.starts[index] + len(text))
+            yield from find_under_key(key, batch.text, start, start + len(text))
 
 
-def _worth_following(batch: Batch, secrets: list[Span]) -> Iterator[str]:
-    return filter(is_distinctive, {batch.raw[span.start : span.end] for span in secrets})
+def _shortest(secrets: set[str]) -> Iterator[str]:
+    """A long secret gives itself away wherever it stands; a short one may need to be known."""
+    ordered = sorted(sorted(secrets), key=len)
+    totals = accumulate(map(len, ordered))
+    return (secret for secret, total in zip(ordered, totals, strict=True) if total <= MAX_FOLLOWED_CHARS)

@@ -1,8 +1,9 @@
 """Stretches of text that rules want replaced, and the result of replacing them."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from typing import NamedTuple
+
+import msgspec
 
 MARK = "[redacted]"
 
@@ -14,8 +15,7 @@ class Span(NamedTuple):
     replacement: str = MARK
 
 
-@dataclass(frozen=True, slots=True)
-class Finding:
+class Finding(msgspec.Struct, frozen=True, gc=False):
     """Where a replacement stands in the redacted text. It is empty where a root was only dropped."""
 
     rule: str
@@ -23,8 +23,7 @@ class Finding:
     end: int
 
 
-@dataclass(frozen=True, slots=True)
-class Redacted:
+class Redacted(msgspec.Struct, frozen=True, gc=False):
     text: str
     findings: tuple[Finding, ...] = ()
 
@@ -57,6 +56,8 @@ def _merged(spans: Iterable[Span]) -> Iterator[Span]:
 
 
 def _union(group: list[tuple[int, Span]], end: int) -> Span:
+    if len(group) == 1:
+        return group[0][1]
     start = group[0][1].start
     for _, span in group:
         # A rewritten root takes whatever else was found inside it along.

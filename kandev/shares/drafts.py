@@ -2,8 +2,7 @@
 
 import re
 from base64 import b64encode
-from collections.abc import Collection, Iterator
-from dataclasses import dataclass, field
+from collections.abc import Collection, Iterator, Sequence
 
 import msgspec
 
@@ -34,12 +33,13 @@ class Capture(msgspec.Struct):
     is_image: bool
 
 
-@dataclass
-class Draft:
+class Draft(msgspec.Struct):
     number: int
     message: Message
-    captures: list[Capture] = field(default_factory=list)
-    env: EnvFilter = field(default_factory=EnvFilter)
+    captures: Sequence[Capture] = ()
+    # What its `EnvFilter` applied and took.
+    rules: Sequence[str] = ()
+    secrets: Sequence[str] = ()
 
 
 def draft(line: Line, include: Collection[str]) -> Draft:
@@ -47,11 +47,14 @@ def draft(line: Line, include: Collection[str]) -> Draft:
     result = Draft(line.number, Message("user" if line.role == "user" else "assistant", line.created_at, []))
     match line.role, line.type:
         case "user", "message":
-            result.message.blocks += _prompt(line, include, result.captures)
+            captures: list[Capture] = []
+            result.message.blocks, result.captures = list(_prompt(line, include, captures)), tuple(captures)
         case "assistant", "message":
-            result.message.blocks += _prose(line.content)
+            result.message.blocks = _prose(line.content)
         case _, "tool_call":
-            result.message.blocks += _tool_call(result.env.clean(ToolCall.of(line.data)))
+            env = EnvFilter()
+            result.message.blocks = list(_tool_call(env.clean(ToolCall.of(line.data))))
+            result.rules, result.secrets = tuple(sorted(env.rules)), tuple(env.secrets)
     return result
 
 

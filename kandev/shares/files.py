@@ -1,45 +1,70 @@
 """The three files of a share. The page and the README derive from snapshot.json alone, without an app."""
 
 import io
-import zipfile
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
+from typing import IO
 
-import msgspec
+from msgspec.json import decode, encode
+from msgspec.structs import replace
 
 from kandev.core.errors import Invalid
 from kandev.core.languages import gettext as _
+from kandev.core.languages import speaking
 from kandev.shares import page, readme
 from kandev.shares.snapshot import Snapshot
 
-SNAPSHOT, PAGE, README = "snapshot.json", "share.html", "README.md"
+_NAMES = SNAPSHOT, PAGE, README = "snapshot.json", "share.html", "README.md"
+_BUFFER_BYTES = 2**18
 
 
 def render(document: bytes) -> dict[str, bytes]:
-    snapshot = msgspec.json.decode(document, type=Snapshot)
-    return {
-        SNAPSHOT: document,
-        PAGE: page.render(snapshot),
-        README: readme.render(snapshot).encode(),
-    }
+    snapshot = decode(document, type=Snapshot)
+    return {SNAPSHOT: document, PAGE: content(snapshot, PAGE), README: content(snapshot, README)}
+
+
+def content(snapshot: Snapshot, name: str) -> bytes:
+    file = io.BytesIO()
+    _write(snapshot, name, file)
+    return file.getvalue()
+
+
+def _write(snapshot: Snapshot, name: str, file: IO[bytes]) -> None:
+    """Piece by piece, because one emoji makes a whole string take four bytes a character."""
+    with speaking(lambda: snapshot.language):
+        if name == SNAPSHOT:
+            file.writelines(_json(snapshot))
+        else:
+            file.writelines(map(str.encode, (page if name == PAGE else readme).pieces(snapshot)))
+
+
+def _json(snapshot: Snapshot) -> Iterator[bytes]:
+    start, opening, end = encode(replace(snapshot, messages=[])).partition(b'"messages":[')
+    yield start + opening
+    for place, message in enumerate(snapshot.messages):
+        yield b"," + encode(message) if place else encode(message)
+    yield end
 
 
 def zipped(files: Mapping[str, bytes]) -> bytes:
+    import zipfile
+
     archive = io.BytesIO()
     with zipfile.ZipFile(archive, "w", zipfile.ZIP_DEFLATED) as writer:
-        for name, content in files.items():
-            writer.writestr(name, content)
+        for name, data in files.items():
+            writer.writestr(name, data)
     return archive.getvalue()
 
 
-def write(files: Mapping[str, bytes], folder: Path) -> list[Path]:
+def write(snapshot: Snapshot, folder: Path) -> list[Path]:
     # A project's own README.md must survive `--out .`
     if (folder / README).exists() and not (folder / SNAPSHOT).exists():
         raise Invalid(_("%(folder)s has a README.md of its own. Choose another folder.", folder=folder))
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        for name, content in files.items():
-            (folder / name).write_bytes(content)
+        for name in _NAMES:
+            with (folder / name).open("wb", buffering=_BUFFER_BYTES) as file:
+                _write(snapshot, name, file)
     except OSError as error:
         raise Invalid(
             _(
@@ -48,4 +73,4 @@ def write(files: Mapping[str, bytes], folder: Path) -> list[Path]:
                 cause=error.strerror,
             )
         ) from error
-    return [folder / name for name in files]
+    return [folder / name for name in _NAMES]

@@ -1,6 +1,6 @@
 """What a snapshot is built from. None of it needs a database or an app."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from datetime import datetime
 from typing import Annotated, Any
 
@@ -35,7 +35,7 @@ class Line(msgspec.Struct):
 class Conversation(msgspec.Struct):
     title: str
     session: SessionFacts
-    lines: Sequence[Line]
+    lines: Iterable[Line]
     step: str | None = None
 
 

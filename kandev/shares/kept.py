@@ -10,8 +10,8 @@ import msgspec
 
 from kandev.core.schemas import MIB
 from kandev.core.settings import settings, write_private
-from kandev.shares.building import Report
 from kandev.shares.inputs import Choices
+from kandev.shares.report import Report
 from kandev.shares.snapshot import Snapshot
 
 LIFETIME_SECONDS = 3600

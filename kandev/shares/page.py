@@ -1,18 +1,20 @@
 """share.html: one file that runs no script and makes no request."""
 
 import hashlib
-import io
 import re
 from base64 import b64encode
+from collections.abc import Iterator
+from contextlib import suppress
 from functools import cache, partial
 from itertools import groupby
 
 import jinja2
-from flask_babel import get_translations
 from markupsafe import Markup
 
-from kandev import rendering
+from kandev import __version__, rendering
+from kandev.core.languages import translate_templates
 from kandev.core.settings import ROOT
+from kandev.shares.cache import user_cache
 from kandev.shares.snapshot import Block, DiffBlock, Message, Snapshot, TextBlock, ToolCallBlock
 
 _STYLES = (
@@ -28,10 +30,10 @@ _OUTLINE_CHARS = 120
 _SHORTEST_FOLDED_RUN = 4
 
 
-def render(snapshot: Snapshot) -> bytes:
+def pieces(snapshot: Snapshot) -> Iterator[str]:
     blocks = [block for message in snapshot.messages for block in message.blocks]
     template = _environment(_code_chars(blocks) <= MAX_HIGHLIGHTED_CHARS).get_template("shares/page.html")
-    pieces = template.generate(
+    return template.generate(
         snapshot=snapshot,
         runs=_runs(snapshot),
         outline=_outline(snapshot),
@@ -40,10 +42,6 @@ def render(snapshot: Snapshot) -> bytes:
         styles=_styles(),
         policy=policy(),
     )
-    # Piece by piece, because one emoji makes a whole string take four bytes a character.
-    page = io.BytesIO()
-    page.writelines(piece.encode() for piece in pieces)
-    return page.getvalue()
 
 
 def _code_chars(blocks: list[Block]) -> int:
@@ -92,20 +90,27 @@ def _opening_words(prompt: Message) -> str:
     return " ".join(words)[:_OUTLINE_CHARS]
 
 
+class _Compiled(jinja2.FileSystemBytecodeCache):
+    """Compiling the templates takes as long as rendering a thousand messages."""
+
+    def __init__(self) -> None:
+        super().__init__(str(user_cache()), f"template-{__version__}-%s")
+
+    def dump_bytecode(self, bucket: jinja2.bccache.Bucket) -> None:
+        with suppress(OSError):
+            super().dump_bytecode(bucket)
+
+
 @cache
 def _environment(highlighted: bool) -> jinja2.Environment:
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(ROOT / "templates"),
-        extensions=["jinja2.ext.i18n"],
+        bytecode_cache=_Compiled(),
         autoescape=True,
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.install_gettext_callables(  # type: ignore[attr-defined]
-        lambda text: get_translations().gettext(text),
-        lambda one, many, count: get_translations().ngettext(one, many, count),
-        newstyle=True,
-    )
+    translate_templates(environment)
     environment.policies["json.dumps_kwargs"] = {}
     environment.filters["markdown"] = partial(rendering.markdown, highlighted=highlighted)
     logo = Markup(_read("static/logo.svg").strip())

@@ -21,6 +21,7 @@ from kandev.core.changes import Topic, revisions
 from kandev.core.database import db
 from kandev.core.errors import Conflict, KandevError, NotFound
 from kandev.core.languages import gettext as _
+from kandev.core.languages import language
 from kandev.core.schemas import fingerprint
 from kandev.shares import credentials, kept
 from kandev.shares.building import build
@@ -72,7 +73,7 @@ def preview(session: Session, choices: Choices, *, afresh: bool = False) -> Prev
     # The revision is read before the messages, so a message in between can only cause a needless build.
     revision = revisions(task.id)[Topic.MESSAGES]
     inputs = fingerprint(
-        [__version__, session.id, revision, task.title, task.step, facts, surroundings, choices]
+        [__version__, language(), session.id, revision, task.title, task.step, facts, surroundings, choices]
     )
     if not afresh and (earlier := kept.built_from(inputs)):
         return earlier

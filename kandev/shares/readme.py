@@ -13,21 +13,20 @@ _MARKUP = re.compile(r"<|!\[|\]:")
 _MAX_TITLE_CHARS = 200
 
 
-def render(snapshot: Snapshot) -> str:
+def pieces(snapshot: Snapshot) -> Iterator[str]:
     session = snapshot.session
     facts = filter(None, (session.agent_type, session.model, f"{session.started_at:%Y-%m-%d}"))
     about = _(
         "A redacted conversation, shared from Kandev. `share.html` shows it with tool output, diffs and "
         "images; `snapshot.json` holds it for programs."
     )
-    parts = [f"# {_literal(snapshot.task.title)}", " · ".join(map(_literal, facts)), about]
+    yield f"# {_literal(snapshot.task.title)}\n\n{' · '.join(map(_literal, facts))}\n\n{about}\n"
     role, user, agent = None, _("User"), _("Agent")
     for message in snapshot.messages:
         if message.role != role:
             role = message.role
-            parts.append(f"## {user if role == 'user' else agent}")
-        parts += _paragraphs(message)
-    return "\n\n".join(parts) + "\n"
+            yield f"\n## {user if role == 'user' else agent}\n"
+        yield from (f"\n{paragraph}\n" for paragraph in _paragraphs(message))
 
 
 def _paragraphs(message: Message) -> Iterator[str]:

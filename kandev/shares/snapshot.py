@@ -5,6 +5,8 @@ from typing import Any, Literal
 
 import msgspec
 
+from kandev.core.languages import ENGLISH
+
 VERSION = 1
 
 
@@ -79,7 +81,7 @@ class Redaction(msgspec.Struct):
     applied_rules: list[str]
 
 
-class Snapshot(msgspec.Struct):
+class Snapshot(msgspec.Struct, omit_defaults=True):
     version: int
     kandev_version: str
     exported_at: datetime
@@ -87,3 +89,5 @@ class Snapshot(msgspec.Struct):
     session: SessionFacts
     messages: list[Message]
     redaction: Redaction
+    # Of the words that Kandev adds, in the title and in the other two files.
+    language: str = ENGLISH

@@ -1,19 +1,27 @@
 """What was redacted and where, in the user's words."""
 
 from collections import defaultdict
-from dataclasses import dataclass
+
+import msgspec
 
 from kandev.core.languages import gettext as _
-from kandev.shares.building import HEADING, Removal, Report
 from kandev.shares.drafts import Capture
+from kandev.shares.report import EXCERPTS_PER_RULE, HEADING, Removal, Report
 
 _PATHS = "abs-path"
 
 
-@dataclass
-class Group:
+class Group(msgspec.Struct):
     name: str
     removals: list[Removal]
+
+    @property
+    def quoted(self) -> list[Removal]:
+        return self.removals[:EXCERPTS_PER_RULE]
+
+    @property
+    def others(self) -> list[Removal]:
+        return self.removals[EXCERPTS_PER_RULE:]
 
 
 def groups(report: Report) -> list[Group]:
@@ -27,8 +35,8 @@ def groups(report: Report) -> list[Group]:
 
 
 def places(removals: list[Removal], at_most: int) -> str:
-    distinct = list(dict.fromkeys(map(place, removals)))
-    return ", ".join(distinct[:at_most]) + (", …" if distinct[at_most:] else "")
+    distinct = list({removal.line: removal for removal in removals}.values())
+    return ", ".join(map(place, distinct[:at_most])) + (", …" if distinct[at_most:] else "")
 
 
 def place(removal: Removal) -> str:

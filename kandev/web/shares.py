@@ -60,7 +60,7 @@ def _size_warning(size: int) -> LimitExceeded | None:
 
 @blueprint.get(f"{OF_PREVIEW}/share.html")
 def show_page(**ids: str) -> ResponseReturnValue:
-    return page.render(_kept(**ids).snapshot()), {"Content-Security-Policy": page.policy()}
+    return files.content(_kept(**ids).snapshot(), files.PAGE), {"Content-Security-Policy": page.policy()}
 
 
 @blueprint.get(f"{OF_PREVIEW}/snapshot.json")

@@ -11,7 +11,7 @@ import pytest
 
 from kandev.core.settings import Settings
 from kandev.redaction import Redactor
-from kandev.shares.building import rules_cache
+from kandev.shares.cache import user_cache
 
 # Not shaped like a token, so only Kandev's knowing it can redact it.
 GITHUB_TOKEN = "stand-in-credential-4f7k2"
@@ -130,7 +130,7 @@ def github(request, pytestconfig, environment, monkeypatch, tmp_path):
     server.gh = logged_out_gh(tmp_path / "programs", monkeypatch)
     # Compiling the secret scanner's rules takes seconds: keep them between runs, and load them now.
     monkeypatch.setenv("XDG_CACHE_HOME", str(pytestconfig.cache.mkdir("user-cache")))
-    Redactor(cache_dir=rules_cache()).redact("")
+    Redactor(cache_dir=user_cache()).redact("")
     yield server
     server.answering.set()
     server.shutdown()

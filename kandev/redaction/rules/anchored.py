@@ -6,6 +6,7 @@ that it has reported. A rule that reads further ends with `read_up_to`.
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache
 from typing import NamedTuple
 
 from ahocorasick_rs import BytesAhoCorasick, Implementation
@@ -18,12 +19,15 @@ from kandev.redaction.values import is_placeholder, is_secret
 # Holds at the start of a word, also after a percent or Unicode escape.
 WORD_START = r"(?:(?<![A-Za-z0-9])|(?<=%[0-9A-F]{2})|(?<=\\u[0-9a-fA-F]{4}))"
 
+_compiled = cache(re.compile)
+
 
 class Rule(NamedTuple):
     """`pattern` is tried at each of the lower-case `keywords`, and `read` turns a match into spans."""
 
     keywords: Sequence[str]
-    pattern: re.Pattern[str]
+    # Compiled when a keyword first turns up: all of them together take longer than a megabyte of text.
+    pattern: str
     read: Callable[[re.Match[str]], Iterable[Span]]
 
 
@@ -38,7 +42,7 @@ def pattern_rule(rule_id: str, keywords: Sequence[str], pattern: str, kind: Kind
         if is_secret(match[group], kind) if kind else not is_placeholder(match[group]):
             yield Span(*match.span(group), rule_id)
 
-    return Rule(keywords, re.compile(pattern), read)
+    return Rule(keywords, pattern, read)
 
 
 def read_up_to(position: int) -> Span:
@@ -61,11 +65,12 @@ class RuleSet:
         ):
             places[self._owners[keyword]].append(start)
         for rule, starts in zip(self._rules, places, strict=True):
-            yield from _apply(rule, batch.text, starts)
+            if starts:
+                yield from _apply(rule, batch.text, starts)
 
 
 def _apply(rule: Rule, text: str, starts: list[int]) -> Iterator[Span]:
-    match_at = rule.pattern.match
+    match_at = _compiled(rule.pattern).match
     reported = 0
     for start in starts:
         if start >= reported and (match := match_at(text, start)):

@@ -29,8 +29,8 @@ _KEYWORDS = (
     *("secret", "tok", "key", "auth", "cred", "bearer", "jwt", "otp", "_pat", "hmac", "licens", "cookie"),
     *("sess", "sid", "signature", "_code", "_sk"),
 )
-_LINK = re.compile(
-    r"""(?P<rest>[\w.-]{1,60}+) (?P<close>[\\"'`\]*]{0,4}+)
+_LINK = r"""(?x)
+    (?P<rest>[\w.-]{1,60}+) (?P<close>[\\"'`\]*]{0,4}+)
     (?: # name = value, perhaps with a type between, or with the value on the next line
         (?:[ ]?\??:[ ]?[A-Za-z&][\w\[\]<>|.' ]{0,30}?(?=[ ]=[ ]) | [ ]string(?=[ ]=))? [ \t]{0,40}+
         (?P<assign>:= | => | \?= | [=!]==?(?=[ ]?\\?["']) | =(?!=) | <- | %3D
@@ -51,9 +51,7 @@ _LINK = re.compile(
       | # --password ..., but not every word that follows "password" in prose
         (?P<space>[ \t]{1,40}+
           (?=\\?["'] | [^\s\d!@#$%^&*(\[]{0,64}+[\d!@#$%^&*] | [A-Za-z+/_-]{8,200}+[ ]?(?:\n|-)))
-    )(?=[^\s,;)\]}])""",
-    re.VERBOSE,
-)
+    )(?=[^\s,;)\]}])"""
 _NAME_BACKWARDS = re.compile(r"[\w.-]*")
 _QUALIFIER = re.compile(
     r"(?i)\b(?:api|access|secret|private|licen[cs]e|seed|recovery|signing|public|master) $"

@@ -61,7 +61,7 @@ RULES = [
             "api(",
             "user(",
         ],
-        re.compile(r"\w{1,30}+(?=(?P<arguments>\([^\0]{1,300}?\)))"),
+        r"\w{1,30}+(?=(?P<arguments>\([^\0]{1,300}?\)))",
         _read_arguments,
     ),
 ]

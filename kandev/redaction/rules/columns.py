@@ -62,12 +62,12 @@ def _secret_cells(cells: list[str], kinds: list[Kind | None], start: int) -> Ite
 RULES = [
     Rule(
         ["password", "passwd", "secret", "token", " key", "_key"],
-        re.compile(r"""[\w *`"()|│\t,-]{1,200}+(?=\n[^\n|│\t,+]{0,200}+[|│\t,+])"""),
+        r"""[\w *`"()|│\t,-]{1,200}+(?=\n[^\n|│\t,+]{0,200}+[|│\t,+])""",
         _read_table,
     ),
     Rule(
         ["insert into "],
-        re.compile(r"(?i)insert into [^\s(]{1,80} ?\((?P<columns>[^()\0]{1,600})\)\s{0,20}values"),
+        r"(?i)insert into [^\s(]{1,80} ?\((?P<columns>[^()\0]{1,600})\)\s{0,20}values",
         _read_insert,
     ),
 ]

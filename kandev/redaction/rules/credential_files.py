@@ -56,7 +56,7 @@ RULES = [
     ),
     # Oracle's JDBC address, and that of Go's MySQL driver
     pattern_rule("url-password", [":thin:"], r":thin:\w{1,40}/(\S{1,200})@", Kind.PASSWORD),
-    Rule(["@tcp(", "@unix("], re.compile("@"), _read_driver_address),
-    Rule(["@"], re.compile(r"(?<=\w)@[\w-]{1,63}(?:\.[\w-]{1,63}){1,4}:(\S{7,40})(?= *\n)"), _read_account),
-    Rule(["kind: secret"], re.compile(r"kind: Secret\b"), _read_kubernetes_secret),
+    Rule(["@tcp(", "@unix("], "@", _read_driver_address),
+    Rule(["@"], r"(?<=\w)@[\w-]{1,63}(?:\.[\w-]{1,63}){1,4}:(\S{7,40})(?= *\n)", _read_account),
+    Rule(["kind: secret"], r"kind: Secret\b", _read_kubernetes_secret),
 ]

@@ -32,7 +32,7 @@ RULES = [
     pattern_rule("auth-header", ["basic "], rf"{WORD_START}Basic ([A-Za-z0-9+/]{{14,}}+=*)", Kind.GENERATED),
     Rule(
         ["cookie", " -b "],
-        re.compile(
+        (
             r"""(?i)(?:cookies?[\\"'\]]{0,3}(?: ?[:=,] ?| (?=["']))| -b )"""
             r"""(?=[\\"'\[ ]{0,4}[\w.-]{1,80}=)(.+)"""
         ),

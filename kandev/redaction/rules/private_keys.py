@@ -46,7 +46,7 @@ def _is_key_material(line: str) -> bool:
 RULES = [
     Rule(
         ["private key", "private-lines", "static key v1"],
-        re.compile(r"PRIVATE KEY(?: BLOCK)? ?-{2,5}|Private-Lines: \d+|Static key V1-----"),
+        r"PRIVATE KEY(?: BLOCK)? ?-{2,5}|Private-Lines: \d+|Static key V1-----",
         _read_key,
     )
 ]

@@ -105,17 +105,17 @@ def _candidate(match: re.Match[str]) -> tuple[str, Span]:
 RULES = [
     Rule(
         ["password", "passphrase", "passcode", "passwd", "pass is", "pwd ", "pw "],
-        re.compile(rf"(?i)(?<![a-z])[a-z]++{_FEW_WORDS}{_VERB}{_CANDIDATE}"),
+        rf"(?i)(?<![a-z])[a-z]++{_FEW_WORDS}{_VERB}{_CANDIDATE}",
         _read_password,
     ),
     Rule(
         ["key ", "key:", "token ", "token:", "secret ", "secret:", "credential"],
-        re.compile(rf"(?i)(?<![a-z])[a-z]++(?:{_FEW_WORDS}{_VERB})?{_CANDIDATE}"),
+        rf"(?i)(?<![a-z])[a-z]++(?:{_FEW_WORDS}{_VERB})?{_CANDIDATE}",
         _read_key,
     ),
     Rule(
         ["log in", "login", "logged in", "sign in", "signed in", "credentials", "creds", "account"],
-        re.compile(
+        (
             rf"(?i)(?:\w+ in|\w++){_FEW_WORDS}(?: with| as| are| is|:) `?[\w.@+-]{{2,60}}+`?"
             rf"(?: /| and|[:/](?=[^\s/])){_CANDIDATE.replace('{1,4}', '{0,1}', 1)}"
         ),
@@ -133,7 +133,7 @@ RULES = [
             "creds",
             "credentials",
         ],
-        re.compile(r"(?!PassW(?!ord))[^\n]{1,90}(?:(?<=:)\n[^\n]{1,60})?\n?"),
+        r"(?!PassW(?!ord))[^\n]{1,90}(?:(?<=:)\n[^\n]{1,60})?\n?",
         _read_surroundings,
     ),
     Rule(
@@ -151,14 +151,12 @@ RULES = [
             "wifi",
             " -p ",
         ],
-        re.compile(r"(?=[^\n\d]{1,80}+\d)[^\n]{1,90}\n?"),
+        r"(?=[^\n\d]{1,80}+\d)[^\n]{1,90}\n?",
         _read_near_account,
     ),
     Rule(
         ["as the ", "as my ", "as your ", "as a ", "is the ", "is my ", "for the "],
-        re.compile(
-            r"(?i)\w+ \w+ (?:[\w-]{1,20} ){0,2}?(pass(?:word|phrase)|(?:api )?key|token|secret)\b(?! \w+ing)"
-        ),
+        r"(?i)\w+ \w+ (?:[\w-]{1,20} ){0,2}?(pass(?:word|phrase)|(?:api )?key|token|secret)\b(?! \w+ing)",
         _read_named_afterwards,
     ),
     # A command that prints a credential, and the one word that it printed.

@@ -25,7 +25,7 @@ _PART = re.compile(r"[A-Za-z0-9]+")
 
 
 def _specified(rule_id: str, prefix: str, body: str) -> Rule:
-    pattern = re.compile(WORD_START + prefix + body)
+    pattern = WORD_START + prefix + body
     return Rule([prefix.lower()], pattern, lambda match: [Span(*match.span(), rule_id)])
 
 
@@ -33,7 +33,7 @@ def _marked_inside(keyword: str, before: str, rest: str) -> Rule:
     def read(match: re.Match[str]) -> list[Span]:
         return [Span(match.start(1), match.end(), "provider-token")]
 
-    return Rule([keyword], re.compile(f"(?<=({before})){rest}"), read)
+    return Rule([keyword], f"(?<=({before})){rest}", read)
 
 
 def _read_prefixed(match: re.Match[str]) -> Iterator[Span]:
@@ -58,9 +58,7 @@ RULES = [
     pattern_rule("provider-token", ["1000."], r"(?<![\w.])1000\.[0-9a-f]{32}\.[0-9a-f]{32}"),
     Rule(
         [prefix.lower() for prefix in _PREFIXES],
-        re.compile(
-            rf"{WORD_START}(?:{'|'.join(map(re.escape, _PREFIXES))})(?P<body>[\w.+/%-]{{16,120}})", re.ASCII
-        ),
+        rf"(?a){WORD_START}(?:{'|'.join(map(re.escape, _PREFIXES))})(?P<body>[\w.+/%-]{{16,120}})",
         _read_prefixed,
     ),
     # Three parts are signed, five encrypted; two are a token that was cut off.

@@ -9,12 +9,10 @@ from kandev.redaction.spans import Span
 from kandev.redaction.values import is_placeholder, is_secret, looks_generated
 
 # People leave `@`, `/` and `#` unescaped in passwords, so the password runs to the last `@` before a host.
-_USER_INFO = re.compile(
-    r""":\\?/\\?/(?P<user>[^\s:/?#"'<>\0]{0,200}?)
+_USER_INFO = r"""(?x)
+    :\\?/\\?/(?P<user>[^\s:/?#"'<>\0]{0,200}?)
     (?::(?!\d{1,5}[/?#,])(?P<password>(?:(?!://)[^\s"`\0]){1,200}))?
-    @(?=[\w\[${%/<-])""",
-    re.VERBOSE,
-)
+    @(?=[\w\[${%/<-])"""
 _PATH_PART = re.compile(r"[\w-]{16,}")
 
 
@@ -47,7 +45,7 @@ RULES = [
             "alchemy",
             "quiknode",
         ],
-        re.compile(r"(?i)/?[\w.-]{4,60}+\\?/(?P<path>[\w./@\\-]{16,400})"),
+        r"(?i)/?[\w.-]{4,60}+\\?/(?P<path>[\w./@\\-]{16,400})",
         _read_secret_path,
     ),
     pattern_rule(
