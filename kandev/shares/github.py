@@ -148,9 +148,9 @@ def _require_success(response: "Response") -> None:
         said = _message(response)
         raise GitHubError(
             _(
-                "GitHub answered %(status)d (%(message)s). %(remedy)s",
+                "GitHub answered %(status)d (%(answer)s). %(remedy)s",
                 status=response.status_code,
-                message=said,
+                answer=said,
                 remedy=_remedy(response, said),
             )
         )
