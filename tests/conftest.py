@@ -7,6 +7,7 @@ from hypothesis import settings
 
 pytest_plugins = [
     "tests.support.databases",
+    "tests.support.disks",
     "tests.support.servers",
     "tests.support.agents",
     "tests.support.pages",

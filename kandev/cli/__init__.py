@@ -32,6 +32,9 @@ for command in (
     inbox.inbox,
     inbox.mcp,
     share.share,
+    upkeep.backup,
+    upkeep.doctor,
+    upkeep.restore,
     upkeep.sweep,
     upkeep.token,
 ):

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import click
 
 from kandev.core.errors import KandevError
-from kandev.core.faults import StorageFault, explained
+from kandev.core.faults import described, explained
 
 if TYPE_CHECKING:
     from flask import Flask
@@ -24,22 +24,26 @@ def plain_errors() -> Iterator[None]:
             yield
     except KandevError as error:
         raise click.ClickException(harmless(described(error))) from error
-
-
-def described(error: KandevError) -> str:
-    return f"{error} ({error.cause})" if isinstance(error, StorageFault) and error.cause else str(error)
+    except (PermissionError, IsADirectoryError, NotADirectoryError, FileNotFoundError) as error:
+        raise click.ClickException(harmless(f"{error.strerror}: {error.filename}")) from error
 
 
 @contextmanager
 def app_context(factory: Callable[[], "Flask"] | None = None) -> Iterator["Flask"]:
     """By default, of an app without pages."""
     from kandev.core.app import create_core_app
+    from kandev.core.database import db
 
     with plain_errors():
         app = (factory or create_core_app)()
         resume_collection()
         with app.app_context():
-            yield app
+            try:
+                yield app
+            finally:
+                # SQLite folds its log into the file when the last connection closes.
+                db.session.close()
+                db.engine.dispose()
 
 
 @contextmanager
@@ -61,7 +65,9 @@ def resume_collection() -> None:
 def echo_json(value: object) -> None:
     import msgspec
 
-    click.echo(msgspec.json.encode(value))
+    # JSON allows these as they are, but some terminals obey them.
+    text = msgspec.json.encode(value).decode()
+    click.echo(re.sub("[\x7f-\x9f]", lambda control: f"\\u{ord(control[0]):04x}", text).encode())
 
 
 def harmless(text: str) -> str:

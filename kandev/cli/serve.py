@@ -10,13 +10,17 @@ from kandev.cli.running import opened_app
 Command = TypeVar("Command", bound=Callable[..., None])
 
 
-def server_options(command: Command) -> Command:
+def address_options(command: Command) -> Command:
     host = click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on.")
     port = click.option(
         "--port", default=7420, show_default=True, type=click.IntRange(0, 65535), help="The port."
     )
+    return host(port(command))
+
+
+def server_options(command: Command) -> Command:
     no_open = click.option("--no-open", is_flag=True, help="Print the login link without opening a browser.")
-    return host(port(no_open(command)))
+    return address_options(no_open(command))
 
 
 @click.command()

@@ -4,7 +4,7 @@ import errno
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from kandev.core.errors import Unavailable
+from kandev.core.errors import KandevError, Unavailable
 from kandev.core.languages import gettext as _
 
 # By SQLite's result code, PostgreSQL's SQLSTATE or its class, and the system's errno.
@@ -49,6 +49,11 @@ def explained() -> Iterator[None]:
         if found := fault(error):
             raise found from error
         raise
+
+
+def described(error: KandevError) -> str:
+    """For the terminal."""
+    return f"{error} ({error.cause})" if isinstance(error, StorageFault) and error.cause else str(error)
 
 
 def _code(error: BaseException) -> str:

@@ -49,7 +49,7 @@ def _make_private(folder: Path) -> None:
 
 
 def _is_own(entry: Path) -> bool:
-    return entry.name in _PRIVATE + _OTHERS or entry.name.startswith("kandev.")
+    return entry.name in _PRIVATE + _OTHERS or entry.name.startswith(("kandev.", ".kandev-"))
 
 
 def _unusable(folder: Path, cause: str) -> Invalid:

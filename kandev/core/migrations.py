@@ -2,7 +2,7 @@
 
 import re
 import sqlite3
-from contextlib import closing
+from contextlib import closing, nullcontext
 from pathlib import Path
 
 import sqlalchemy as sa
@@ -29,7 +29,7 @@ def known_revisions() -> list[str]:
     return sorted(file.name[:4] for file in FOLDER.glob("versions/[0-9]*.py"))
 
 
-def migrate() -> None:
+def migrate(*, server_is_locked: bool = False) -> None:
     latest = known_revisions()[-1]
     if current_revision() == latest:
         return
@@ -37,7 +37,7 @@ def migrate() -> None:
         if (current := current_revision()) is None:
             _create()
         elif current != latest:
-            with _without_server():
+            with nullcontext() if server_is_locked else _without_server():
                 if sqlite_file():
                     copy_sqlite(home.new_backup_path(settings().home, "before-upgrade", ".sqlite3"))
                 _upgrade()

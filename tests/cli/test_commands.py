@@ -65,6 +65,8 @@ def test_feedback_list_prints_the_pending_collection(kandev, task):
     task.add(captures.element(comment="Too\nsmall \x1b[2J", page_route="/cart"))
     assert kandev.command("feedback", "list", task.id).stdout == "1. element on /cart: Too small \ufffd[2J\n"
     assert json.loads(kandev.command("feedback", "list", task.id, "--json").stdout) == task.pending()
+    task.add(captures.element(comment="\x9b2J"))
+    assert '"\\u009b2J"' in kandev.command("feedback", "list", task.id, "--json").stdout
     assert_fails_in_one_line(kandev.command("feedback", "list", "none"), "no such task")
 
 

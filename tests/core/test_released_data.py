@@ -1,10 +1,10 @@
 import pytest
 import requests
 import sqlalchemy as sa
-from alembic import command, config
 
 from kandev.core.access import cookie_name
-from kandev.core.migrations import FOLDER
+from kandev.core.migrations import upgrade
+from kandev.upkeep import rows
 from tests.core.released.folder import VERSIONS, assert_whole, unpack
 from tests.support.client import Session, Task, ok
 
@@ -24,17 +24,9 @@ def environment(recorded, home, empty_database_url):
 
 def move_to_postgresql(file, url):
     """The same rows under the same revision, as that version would have written them there."""
-    engines = [sa.create_engine(each, poolclass=sa.NullPool) for each in (f"sqlite:///{file}", url)]
-    with engines[0].connect() as source, engines[1].begin() as target:
-        alembic = config.Config(attributes={"connection": target})
-        alembic.set_main_option("script_location", str(FOLDER))
-        command.upgrade(alembic, source.scalar(sa.text("SELECT version_num FROM alembic_version")))
-        (schema := sa.MetaData()).reflect(source, only=lambda name, _schema: name != "alembic_version")
-        for table in schema.sorted_tables:
-            for column in table.columns:
-                if isinstance(column.type, sa.JSON):
-                    column.type = sa.JSON(none_as_null=True)
-            target.execute(table.insert(), source.execute(table.select()).mappings().all())
+    with rows.reading_file(file) as source, sa.create_engine(url, poolclass=sa.NullPool).begin() as target:
+        upgrade(target, rows.revision_of(source))
+        rows.copy(rows.tables_of(source), source, target)
     file.unlink()
 
 

@@ -4,6 +4,7 @@ import os
 import subprocess
 import sys
 import threading
+from contextlib import contextmanager
 from urllib.parse import urlsplit
 
 import pytest
@@ -43,13 +44,34 @@ def app(environment):
 
 @pytest.fixture
 def kandev(app, environment, workspace):
+    with serving(app, environment, workspace) as client:
+        yield client
+
+
+@contextmanager
+def serving(app, environment, workspace):
     server = make_server("127.0.0.1", 0, app, threaded=True)
     threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
     client = Client(f"http://localhost:{server.port}", environment, workspace)
-    ok(client.page("/healthz"))
-    yield client
-    app.extensions["kandev.runtime"].stop()
-    server.shutdown()
+    try:
+        ok(client.page("/healthz"))
+        yield client
+    finally:
+        if runtime := app.extensions.get("kandev.runtime"):
+            runtime.stop()
+        server.shutdown()
+
+
+@contextmanager
+def running(environment, workspace):
+    """As `kandev`, for a test that starts and stops servers."""
+    app = create_app(Settings.from_environment(environment))
+    try:
+        with serving(app, environment, workspace) as client:
+            yield client
+    finally:
+        with app.app_context():
+            db.engine.dispose()
 
 
 @pytest.fixture

@@ -1,0 +1,151 @@
+"""Puts a backup in the place of the present data, which it saves first."""
+
+import shutil
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+
+import sqlalchemy as sa
+
+from kandev.core import files
+from kandev.core.changes import Revision
+from kandev.core.database import db, sqlite_file, transaction
+from kandev.core.errors import Invalid, Unavailable
+from kandev.core.faults import StorageFault
+from kandev.core.home import new_backup_path
+from kandev.core.languages import gettext as _
+from kandev.core.locks import AlreadyRunning, ServerLock
+from kandev.core.migrations import Newer, current_revision, migrate
+from kandev.core.settings import settings
+from kandev.review.store import lay_out
+from kandev.tasks import folder_of_imports
+from kandev.upkeep import archive, rows
+from kandev.upkeep.backup import LOGINS, back_up
+from kandev.upkeep.inventory import Inventory
+from kandev.upkeep.rehearsal import rehearse
+
+# These describe the world outside, which does not go back: browsers, and gists that must stay revocable.
+_KEPT = (*LOGINS, "preview_ports", "task_shares")
+# A client keeps the snapshot with the higher revision, so none may fall.
+_RAISE_REVISION = sa.text(
+    "INSERT INTO revisions (task_id, topic, revision) SELECT id, :topic, :revision + 1 FROM tasks "
+    "WHERE id = :task_id ON CONFLICT DO UPDATE SET revision = max(revision, excluded.revision)"
+)
+
+
+@dataclass(frozen=True)
+class Restored:
+    inventory: Inventory
+    # A backup of what was there.
+    earlier: Path | None
+    # The folder with the earlier database, if that could not be read.
+    set_aside: Path | None
+
+
+def restore(file: Path) -> Restored:
+    with _without_server(), tempfile.TemporaryDirectory(prefix=".kandev-", dir=settings().home) as name:
+        scratch = Path(name)
+        rehearsed = _prepare(file, scratch)
+        set_aside = _set_aside_if_unreadable()
+        migrate(server_is_locked=True)
+        # No command can write between the saving and the replacing.
+        with transaction():
+            before = Inventory.of(db.session.connection())
+            earlier = new_backup_path(settings().home, "before-restore", ".zip") if before.stores else None
+            if earlier:
+                back_up(earlier)
+            restored = _replace_rows(rehearsed, db.session.connection())
+            _add_files(restored, scratch)
+        for folder in before.folders() - restored.folders():
+            shutil.rmtree(settings().home / folder, ignore_errors=True)
+    return Restored(restored, earlier, set_aside)
+
+
+def _without_server() -> ServerLock:
+    try:
+        return ServerLock()
+    except AlreadyRunning as error:
+        if not error.url:
+            raise
+        raise Unavailable(
+            _(
+                "Kandev is running at %(url)s, and its agents and pages use the present data. "
+                "Stop it, then restore. Nothing was changed.",
+                url=error.url,
+            )
+        ) from None
+
+
+def _prepare(file: Path, scratch: Path) -> Path:
+    rehearsed = scratch / "rehearsed.sqlite3"
+    with file.open("rb") as opened:
+        # Such is the copy that an upgrade makes.
+        is_database = opened.read(16) == b"SQLite format 3\0"
+    if is_database:
+        rehearse(file, rehearsed, settings().home)
+    else:
+        manifest = archive.unpack(file, scratch)
+        rehearse(scratch / archive.DATABASE, rehearsed, Path(manifest.home))
+    return rehearsed
+
+
+def _set_aside_if_unreadable() -> Path | None:
+    file = sqlite_file()
+    if not file or _is_readable():
+        return None
+    db.engine.dispose()
+    (folder := new_backup_path(settings().home, "set-aside", "")).mkdir()
+    for part in (Path(f"{file}{suffix}") for suffix in ("", "-wal", "-shm")):
+        if part.exists():
+            shutil.move(part, folder)
+    return folder
+
+
+def _is_readable() -> bool:
+    try:
+        if current_revision() is None:
+            return True
+        with db.engine.connect() as connection:
+            return not rows.damage_in(connection)
+    except Newer:
+        return False
+    except StorageFault as error:
+        if error.kind != "damaged":
+            raise
+        return False
+
+
+def _replace_rows(rehearsed: Path, target: sa.Connection) -> Inventory:
+    with rows.writing_file(rehearsed) as source:
+        if revisions := [dict(row) for row in target.execute(sa.select(Revision.__table__)).mappings()]:
+            source.execute(_RAISE_REVISION, revisions)
+        tables = rows.tables_of(source)
+        for table in reversed(tables):
+            if table.name not in _KEPT:
+                target.execute(table.delete())
+        try:
+            rows.copy(tables, source, target)
+        except sa.exc.StatementError as error:
+            cause = str(error.orig).partition("\n")[0]
+            raise Invalid(
+                _(
+                    "The database refuses a row of this backup (%(cause)s), so nothing was restored.",
+                    cause=cause,
+                )
+            ) from error
+        return Inventory.of(source)
+
+
+def _add_files(inventory: Inventory, scratch: Path) -> None:
+    """Before the commit. A name always has the same content, so the present rows lose nothing by it."""
+    home = settings().home
+    folder_of_imports().mkdir(exist_ok=True)
+    for folder in inventory.folders():
+        for file in [each for each in (scratch / folder).rglob("*") if each.is_file()]:
+            path = home / file.relative_to(scratch)
+            path.parent.mkdir(parents=True, exist_ok=True)
+            if folder not in inventory.stores:
+                files.sync(file)
+            shutil.move(file, path)
+        if folder in inventory.stores and (home / folder).is_dir():
+            lay_out(home / folder)
