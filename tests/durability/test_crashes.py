@@ -37,7 +37,7 @@ class CrashingServer:
     def crash(self, *, worker_alone):
         """gunicorn replaces a worker, which is what the kernel picks when memory runs out."""
         main = psutil.Process(self.client.process.pid)
-        [worker] = eventually(lambda: [each for each in main.children() if each.cmdline() == main.cmdline()])
+        [worker] = eventually(lambda: [each for each in main.children() if not has_ended(each.pid)])
         self.bereaved |= {worker.pid, *(child.pid for child in worker.children(recursive=True))}
         if worker_alone:
             worker.kill()
