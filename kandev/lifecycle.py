@@ -5,7 +5,7 @@ from contextlib import ExitStack
 import sqlalchemy as sa
 
 from kandev import tasks, worktrees
-from kandev.agents.failures import log_path
+from kandev.agents.logs import log_path
 from kandev.attachments import claims
 from kandev.attachments.models import Attachment
 from kandev.conversations.models import BUSY, Message, Session, State
