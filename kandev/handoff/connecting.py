@@ -6,8 +6,9 @@ import sysconfig
 from collections.abc import Iterator
 from pathlib import Path
 
-from kandev.core.database import db
-from kandev.core.settings import settings
+import sqlalchemy as sa
+
+from kandev.core.settings import settings, sqlite_url
 
 
 def connection_lines() -> dict[str, str]:
@@ -25,8 +26,8 @@ def connection_lines() -> dict[str, str]:
 
 def _variables() -> Iterator[str]:
     yield f"KANDEV_HOME={settings().home}"
-    url = db.engine.url
-    if url.database != str(settings().home / "kandev.sqlite3"):
+    if settings().database_url != sqlite_url(settings().home / "kandev.sqlite3"):
+        url = sa.make_url(settings().database_url)
         # Neither a page nor an agent's settings may hold the password.
         public = url._replace(password=None).difference_update_query(["password", "sslpassword"])
         yield f"KANDEV_DATABASE_URL={public.render_as_string()}"
