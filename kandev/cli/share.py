@@ -1,5 +1,6 @@
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -51,7 +52,7 @@ def export(source: str | None, out: Path, **options: Any) -> None:
 
         choices = _choices(options)
         if source and _is_session_id(source):
-            with opened_app():
+            with _app_with_agents():
                 snapshot = _previewed(source, choices)[1].snapshot()
         else:
             snapshot = _built_from_file(source, choices)
@@ -72,7 +73,7 @@ def publish(source: str | None, yes: bool, **options: Any) -> None:
     """
     from kandev.shares import credentials, files, publishing
 
-    with opened_app():
+    with _app_with_agents():
         token = credentials.require().token
         session_id = source if source and _is_session_id(source) else _imported(source)
         _progress(source, "Redacting…")
@@ -83,6 +84,16 @@ def publish(source: str | None, yes: bool, **options: Any) -> None:
         published = publishing.publish(task_id, session_id, publishing.NewShare(preview.digest))
     click.echo(published.url)
     click.echo(f"To take it back: kandev share revoke {published.id}", err=True)
+
+
+@contextmanager
+def _app_with_agents() -> Iterator[None]:
+    from kandev.agents.presets import agents
+    from kandev.shares import previewing
+
+    with opened_app() as app:
+        previewing.learn_agent_environments(app, lambda: [agent.env for agent in agents().values()])
+        yield
 
 
 def _choices(options: dict[str, Any]) -> "Choices":

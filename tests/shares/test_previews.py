@@ -179,7 +179,7 @@ def test_an_error_in_redaction_aborts_the_publish_and_quotes_nothing(session, gi
         raise ValueError(texts)
 
     ok(session.send("Private words"))
-    monkeypatch.setattr(Redactor, "redact_all", fail)
+    monkeypatch.setattr(Redactor, "redact_each", fail)
     response = publish(session)
     assert refusal(response) == (500, "internal_error")
     assert (github.requests, shares(session)) == ([], [])
