@@ -3,7 +3,7 @@
 import html
 import re
 from functools import cache, lru_cache
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import comrak
 from markupsafe import Markup, escape
@@ -16,6 +16,7 @@ MAX_HIGHLIGHTED_CHARS = 20_000
 # The parser fills up short rows, so a small text can ask for millions of cells.
 MAX_TABLE_CELLS = 20_000
 _LINE_CLASSES = {"+": "added", "-": "removed", "@": "hunk"}
+_DEEPEST = 10
 # Markdown that must stay text: HTML, an image (a request to someone else's server) and a reference
 # definition, which would vanish. A noncharacter inside its marker keeps the parser from seeing it.
 _UNWANTED = re.compile(r"<(?<!\]\(<)(?=[A-Za-z/!?])(?!https?://)|!(?=\[)|\](?<!::1\])(?=:)")
@@ -86,6 +87,37 @@ def _formatter() -> Any:
     from pygments.formatters.html import HtmlFormatter
 
     return HtmlFormatter(nowrap=True, classprefix="t-")
+
+
+class DrawnDiff(NamedTuple):
+    added: int
+    removed: int
+    html: Markup
+
+
+def diff(
+    unified_diff: str, path: str, most_lines: int | None = None, *, highlighted: bool = True
+) -> DrawnDiff:
+    """Each line's highlighted code in a span of its kind, without the file header and the signs."""
+    lines = unified_diff.splitlines()
+    if len(lines) > 1 and lines[0].startswith("--- ") and lines[1].startswith("+++ "):
+        del lines[:2]
+    signs, lines = [line[:1] for line in lines], lines[:most_lines]
+    code = "".join(f"{line[1:] if line[:1] in '+- ' else ''}\n" for line in lines)
+    marked = str(highlight(code, path.rpartition(".")[2] if highlighted else "")).split("\n")
+    spans = (
+        f'<span class="line {_classes(line)}">{own if line[:1] in "+- " else escape(line)}\n</span>'
+        for line, own in zip(lines, marked, strict=False)
+    )
+    return DrawnDiff(signs.count("+"), signs.count("-"), Markup("".join(spans)))
+
+
+def _classes(line: str) -> str:
+    """The depth lets a wrapped line go on under its own start."""
+    start = line[1 : 1 + 4 * _DEEPEST].replace("\t", "    ")
+    depth = min(_DEEPEST, (len(start) - len(start.lstrip(" "))) // 4)
+    kind = _LINE_CLASSES.get(line[:1], "kept")
+    return f"{kind} in-{depth}" if depth else kind
 
 
 def diff_lines(unified_diff: str, path: str, *, highlighted: bool = True) -> list[tuple[str, Markup]]:

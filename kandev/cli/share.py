@@ -53,9 +53,11 @@ def export(source: str | None, out: Path, **options: Any) -> None:
         choices = _choices(options)
         if source and _is_session_id(source):
             with _app_with_agents():
-                snapshot = _previewed(source, choices)[1].snapshot()
+                preview = _previewed(source, choices)
+            snapshot, report = preview.snapshot(), preview.report
         else:
-            snapshot = _built_from_file(source, choices)
+            snapshot, report = _built_from_file(source, choices)
+        _summarise(report, choices)
         _progress(source, "Writing the page…")
         written = files.write(snapshot, out)
     for path in written:
@@ -69,19 +71,29 @@ def export(source: str | None, out: Path, **options: Any) -> None:
 def publish(source: str | None, yes: bool, **options: Any) -> None:
     """Publish SOURCE, a session id or a transcript file, as a secret gist, and print its link.
 
-    Without SOURCE, choose among this machine's recent conversations. A transcript is imported first.
+    Without SOURCE, choose among this machine's recent conversations. A transcript is imported too.
     """
-    from kandev.shares import credentials, files, publishing
+    from kandev.shares import credentials, files, kept, previewing, publishing
+    from kandev.transcripts import importing
 
     with _app_with_agents():
-        token = credentials.require().token
-        session_id = source if source and _is_session_id(source) else _imported(source)
+        token, choices = credentials.require().token, _choices(options)
+        transcript = None if source and _is_session_id(source) else chosen_transcript(source)
         _progress(source, "Redacting…")
-        task_id, preview = _previewed(session_id, _choices(options))
+        if transcript:
+            conversation, origin = importing.as_if_stored(transcript), transcript.origin(local=True)
+            preview = previewing.without_session(conversation, origin, choices)
+        else:
+            preview = _previewed(str(source), choices)
+        _summarise(preview.report, choices)
         publishing.require_within_limit(files.SNAPSHOT, len(preview.document))
         if not yes:
             _ask(token)
-        published = publishing.publish(task_id, session_id, publishing.NewShare(preview.digest))
+        if transcript:
+            preview.session_id = importing.store(transcript, local=True).session_id
+            kept.keep(preview, inputs=preview.session_id)
+        task_id = previewing.task_of(preview.session_id)
+        published = publishing.publish(task_id, preview.session_id, publishing.NewShare(preview.digest))
     click.echo(published.url)
     click.echo(f"To take it back: kandev share revoke {published.id}", err=True)
 
@@ -109,21 +121,16 @@ def _is_session_id(source: str) -> bool:
     return bool(re.fullmatch(r"[\w-]{1,128}", source)) and not Path(source).exists()
 
 
-def _imported(file: str | None) -> str:
-    from kandev.transcripts import importing
-
-    return importing.store(chosen_transcript(file), local=True).session_id
-
-
-def _built_from_file(file: str | None, choices: "Choices") -> "Snapshot":
+def _built_from_file(file: str | None, choices: "Choices") -> tuple["Snapshot", "Report"]:
     from kandev.shares.building import build
     from kandev.shares.surroundings import survey
 
     transcript = chosen_transcript(file)
     _progress(file, f"Redacting {len(transcript.entries)} messages…")
-    snapshot, report = build(transcript.conversation(), survey(transcript.origin(local=True)), choices)
-    _summarise(report, choices)
-    return snapshot
+    conversation, surroundings = transcript.conversation(), survey(transcript.origin(local=True))
+    # Or every text would stay in memory beside its redacted copy.
+    del transcript
+    return build(conversation, surroundings, choices)
 
 
 def _progress(source: str | None, step: str) -> None:
@@ -131,13 +138,12 @@ def _progress(source: str | None, step: str) -> None:
         click.echo(step, err=True)
 
 
-def _previewed(session_id: str, choices: "Choices") -> tuple[str, "Preview"]:
+def _previewed(session_id: str, choices: "Choices") -> "Preview":
     from kandev.shares import previewing
 
-    session = previewing.shareable_session(previewing.task_of(session_id), session_id)
-    preview = previewing.preview(session, choices)
-    _summarise(preview.report, choices)
-    return session.task_id, preview
+    return previewing.preview(
+        previewing.shareable_session(previewing.task_of(session_id), session_id), choices
+    )
 
 
 def _summarise(report: "Report", choices: "Choices") -> None:

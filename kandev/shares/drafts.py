@@ -9,6 +9,7 @@ import msgspec
 from kandev.conversations.shapes import Sent, ToolCall
 from kandev.shares.env_files import EnvFilter
 from kandev.shares.inputs import Line, Picture
+from kandev.shares.pictures import without_metadata
 from kandev.shares.snapshot import (
     Block,
     DiffBlock,
@@ -20,6 +21,7 @@ from kandev.shares.snapshot import (
     ToolResultBlock,
 )
 
+IMAGE = "[Image]"
 _SYSTEM_TAG = re.compile(r"<(/?)kandev-system>", re.IGNORECASE)
 
 
@@ -65,7 +67,10 @@ def _prompt(line: Line, include: Collection[str], captures: list[Capture]) -> It
 
     sent = Sent.of(line.data) if line.data else Sent(line.content)
     pictures = {picture.id: picture for picture in line.pictures}
-    yield from _prose(sent.text)
+    text = sent.text
+    for _shown in pictures.keys() & include:
+        text = text.removesuffix(IMAGE).rstrip("\n")
+    yield from _prose(text)
     for place, item in enumerate(sent.feedback, 1):
         ticked = item.context and offer(f"{line.number}.{place}", place, is_image=False)
         comment = without_system_text(item.comment)
@@ -73,8 +78,10 @@ def _prompt(line: Line, include: Collection[str], captures: list[Capture]) -> It
         yield TextBlock("", Feedback(comment, item.route, item.label, item.context if ticked else ""))
         picture = pictures.pop(item.attachment_id or "", None)
         if picture and offer(picture.id, place, is_image=True):
-            yield _image(picture)
-    yield from (_image(picture) for picture in pictures.values() if offer(picture.id, None, is_image=True))
+            yield _image(picture, line)
+    for picture in pictures.values():
+        if offer(picture.id, None, is_image=True):
+            yield _image(picture, line)
 
 
 def _prose(text: str) -> list[Block]:
@@ -101,8 +108,9 @@ def without_system_text(text: str) -> str:
     return "".join(kept).strip()
 
 
-def _image(picture: Picture) -> Block:
-    return TextBlock("[Image]", image=Image(picture.media_type, b64encode(picture.read()).decode()))
+def _image(picture: Picture, line: Line) -> Block:
+    data = b64encode(without_metadata(picture, line.number)).decode()
+    return TextBlock(IMAGE, image=Image(picture.media_type, data))
 
 
 def _tool_call(call: ToolCall) -> Iterator[Block]:

@@ -89,7 +89,9 @@ class EnvFilter:
         for index in range(1, len(parts), 2):
             if parts[index + 1] and names_env_file(parts[index]):
                 parts[index + 1] = self._take(parts[index + 1]) + "\n"
-        return _SEARCH_HIT.sub(self._search_hit, "".join(parts))
+        cleaned = _SEARCH_HIT.sub(self._search_hit, "".join(parts))
+        # The same object, or a large conversation would be in memory twice.
+        return text if cleaned == text else cleaned
 
     def _search_hit(self, hit: re.Match[str]) -> str:
         file = re.sub(r"-\d+-.*|:.*", "", hit[1])

@@ -116,6 +116,7 @@ def _environment(highlighted: bool) -> jinja2.Environment:
     logo = Markup(_read("static/logo.svg").strip())
     environment.globals |= {
         "diff_lines": partial(rendering.diff_lines, highlighted=highlighted),
+        "drawn_diff": partial(rendering.diff, highlighted=highlighted),
         "icon": _icon,
         "icons": _icons(),
         "logo": logo,

@@ -3,7 +3,6 @@
 import logging
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
-from functools import partial
 from urllib.parse import unquote
 
 import msgspec
@@ -27,7 +26,6 @@ from kandev.shares import credentials, kept
 from kandev.shares.building import build
 from kandev.shares.inputs import Choices, Conversation, Line, Picture, Surroundings
 from kandev.shares.kept import Preview
-from kandev.shares.pictures import without_metadata
 from kandev.shares.snapshot import SessionFacts
 from kandev.shares.surroundings import survey
 from kandev.tasks import get_task
@@ -77,11 +75,15 @@ def preview(session: Session, choices: Choices, *, afresh: bool = False) -> Prev
     )
     if not afresh and (earlier := kept.built_from(inputs)):
         return earlier
-    built = _built(
-        session, Conversation(task.title, facts, _lines(session), task.step), surroundings, choices
-    )
+    conversation = Conversation(task.title, facts, _lines(session), task.step)
+    built = _built(session.id, conversation, surroundings, choices)
     kept.keep(built, inputs)
     return built
+
+
+def without_session(conversation: Conversation, origin: Origin, choices: Choices) -> Preview:
+    """For a conversation that is stored only if its preview is accepted."""
+    return _built("", conversation, _surroundings(origin), choices)
 
 
 def earlier_preview(session: Session, digest: str, choices: Choices | None = None) -> Preview:
@@ -130,12 +132,12 @@ def _pictures(session: Session) -> dict[int | None, list[Picture]]:
         query.where(Message.session_id == session.id).order_by(Attachment.created_at)
     ):
         if file.is_image:
-            pictures[position].append(Picture(file.id, file.media_type, partial(without_metadata, file.path)))
+            pictures[position].append(Picture(file.id, file.media_type, file.path.read_bytes))
     return pictures
 
 
 def _built(
-    session: Session, conversation: Conversation, surroundings: Surroundings, choices: Choices
+    session_id: str, conversation: Conversation, surroundings: Surroundings, choices: Choices
 ) -> Preview:
     try:
         snapshot, report = build(conversation, surroundings, choices)
@@ -143,11 +145,11 @@ def _built(
         raise
     except Exception as error:
         # Only the type: the exception's text may quote what was being redacted.
-        log.error("event=share.redact session=%s outcome=failed cause=%s", session.id, type(error).__name__)
+        log.error("event=share.redact session=%s outcome=failed cause=%s", session_id, type(error).__name__)
         raise KandevError(
             _(
                 "Redaction failed (%(cause)s), so nothing was shared. Please report this as a bug.",
                 cause=type(error).__name__,
             )
         ) from None
-    return Preview(session.id, choices, msgspec.Raw(msgspec.json.encode(snapshot)), report)
+    return Preview(session_id, choices, msgspec.Raw(msgspec.json.encode(snapshot)), report)

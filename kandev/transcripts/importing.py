@@ -1,18 +1,23 @@
 """Stores a transcript as a task with one read-only session, or brings its earlier import up to date."""
 
+import io
 import uuid
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 
 import msgspec
 import sqlalchemy as sa
 
+from kandev.attachments import claims, staging
+from kandev.attachments.models import Attachment, Owner
 from kandev.conversations.models import Message, Session, State
 from kandev.conversations.shapes import Origin
 from kandev.core.changes import Topic, bump
 from kandev.core.database import db, new_id, transaction
+from kandev.core.errors import Conflict
 from kandev.core.locks import exclusively
 from kandev.shares.inputs import Conversation, Line
-from kandev.tasks import Step, Task, folder_of_imports, get_task
+from kandev.tasks import Step, Task, changing, folder_of_imports, get_task
 from kandev.transcripts.transcript import Transcript
 
 
@@ -25,14 +30,30 @@ class Imported(msgspec.Struct):
 
 def store(transcript: Transcript, *, local: bool) -> Imported:
     """`local` says that the user chose the file on this machine, and did not upload it."""
-    conversation, key = transcript.conversation(), transcript.key()
-    with exclusively("import"), transaction():
-        session = db.session.scalar(sa.select(Session).where(Session.import_key == key))
-        session = session or _new_session(conversation, key)
-        get_task(session.task_id, lock=True)
-        _describe(session, conversation, transcript.origin(local=local))
-        _mirror(session, conversation.lines)
-    return Imported(session.task_id, session.id, len(conversation.lines), transcript.skipped)
+    conversation = transcript.conversation()
+    lines = list(conversation.lines)
+    with exclusively("import"):
+        with transaction():
+            session = _earlier(transcript) or _new_session(conversation, transcript.key())
+            get_task(session.task_id, lock=True)
+            _describe(session, conversation, transcript.origin(local=local))
+            _mirror(session, lines)
+        _attach_pictures(session, lines)
+    return Imported(session.task_id, session.id, len(lines), transcript.skipped)
+
+
+def as_if_stored(transcript: Transcript) -> Conversation:
+    """The user may have renamed an earlier import because its title said too much."""
+    conversation, session = transcript.conversation(), _earlier(transcript)
+    task = session and get_task(session.task_id)
+    conversation.title, conversation.step = (
+        (task.title, task.step) if task else (conversation.title, Step.DONE)
+    )
+    return conversation
+
+
+def _earlier(transcript: Transcript) -> Session | None:
+    return db.session.scalar(sa.select(Session).where(Session.import_key == transcript.key()))
 
 
 def _new_session(conversation: Conversation, key: str) -> Session:
@@ -62,7 +83,9 @@ def _mirror(session: Session, lines: Sequence[Line]) -> None:
     same = _common_start(session, lines)
     if same == len(lines) == session.last_position:
         return
-    db.session.execute(sa.delete(Message).where(Message.session_id == session.id, Message.position > same))
+    outdated = Message.session_id == session.id, Message.position > same
+    claims.discard(Attachment.message_id.in_(sa.select(Message.id).where(*outdated)))
+    db.session.execute(sa.delete(Message).where(*outdated))
     revision, session.last_position = bump(session.task_id, Topic.MESSAGES), len(lines)
     if rows := [_row(session, line, revision) for line in lines[same:]]:
         db.session.execute(sa.insert(Message).execution_options(render_nulls=True), rows)
@@ -77,7 +100,39 @@ def _common_start(session: Session, lines: Sequence[Line]) -> int:
 
 
 def _row(session: Session, line: Line, revision: int) -> dict[str, object]:
-    # An open page finds a rewritten message by its id.
-    message_id = str(uuid.uuid5(uuid.UUID(session.id), str(line.number)))
     own = {name: getattr(line, name) for name in ("role", "type", "content", "data", "created_at")}
-    return own | {"id": message_id, "session_id": session.id, "position": line.number, "revision": revision}
+    place = {"id": _message_id(session, line), "session_id": session.id, "position": line.number}
+    return own | place | {"revision": revision}
+
+
+def _message_id(session: Session, line: Line) -> str:
+    """An open page finds a rewritten message by its id."""
+    return str(uuid.uuid5(uuid.UUID(session.id), str(line.number)))
+
+
+def _attach_pictures(session: Session, lines: Sequence[Line]) -> None:
+    """After the messages, so that no lock is held meanwhile. Importing again adds what a crash left out."""
+    done = set(
+        db.session.scalars(sa.select(Attachment.message_id).where(Attachment.task_id == session.task_id))
+    )
+    for line in lines:
+        if line.pictures and (message_id := _message_id(session, line)) not in done:
+            # An archived task takes no files.
+            with suppress(Conflict):
+                _attach(session.task_id, message_id, list(_staged(session.task_id, line)))
+
+
+def _staged(task_id: str, line: Line) -> Iterator[str]:
+    for picture in line.pictures:
+        with suppress(ValueError):
+            name = picture.media_type.replace("/", ".")
+            staged = staging.stage(task_id, name, io.BytesIO(picture.read()))
+            if staged.is_image:
+                yield staged.id
+
+
+def _attach(task_id: str, message_id: str, staged: list[str]) -> None:
+    with changing(task_id):
+        for attachment in claims.owned_by(Owner.STAGED, task_id, staged):
+            attachment.owner, attachment.message_id = Owner.MESSAGE, message_id
+        db.session.get_one(Message, message_id).revision = bump(task_id, Topic.MESSAGES)

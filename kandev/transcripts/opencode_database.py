@@ -28,8 +28,8 @@ def read(database: Path, session_id: str, at_most: int = -1) -> Transcript:
     query = "SELECT title, directory, revert FROM session WHERE id = ?"
     title, directory, revert = next(iter(_rows(database, query, session_id)), ("", "", ""))
     info = {"id": session_id, "title": title, "directory": directory, "revert": decoded(revert or "")}
-    document = {"info": info, "messages": _messages(database, session_id, at_most)}
-    return reading.with_messages(opencode.read([document]), session_id)
+    records = [{"info": info}, *_messages(database, session_id, at_most)]
+    return reading.with_messages(opencode.read(records), session_id)
 
 
 def _messages(database: Path, *selection: object) -> list[Record]:

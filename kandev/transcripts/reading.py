@@ -1,26 +1,32 @@
 """Recognises a transcript by its content, and hands it to its reader."""
 
 import io
-from itertools import chain
+from collections.abc import Iterator
+from contextlib import closing
+from itertools import chain, islice
 from pathlib import Path
 from typing import IO
 
-from kandev.core.errors import Invalid
+from kandev.core.errors import Invalid, LimitExceeded
 from kandev.core.languages import gettext as _
 from kandev.core.schemas import MIB, require_size
+from kandev.transcripts import rollouts
 from kandev.transcripts.readers import claude, codex, gemini, opencode, snapshots
-from kandev.transcripts.records import records_in
+from kandev.transcripts.records import Record, records_in
 from kandev.transcripts.transcript import Transcript
 
 MAX_BYTES = 256 * MIB
+MAX_RECORDS = 1_000_000
+# A transcript shows what it is among its first records.
+_RECOGNISED_WITHIN = 1_000
 _READERS = (snapshots, opencode, gemini, codex, claude)
 
 
-def read_file(path: Path) -> Transcript:
+def read_file(path: Path, at_most: int | None = None) -> Transcript:
+    """`at_most` is the number of records to read."""
     try:
-        with path.open("rb") as file:
-            # A pipe cannot be measured or read twice.
-            return read(file if file.seekable() else io.BytesIO(file.read(MAX_BYTES + 1)), path.name)
+        with closing(rollouts.with_history(path, _records_of)) as records:
+            return with_messages(_recognised(islice(records, at_most), path.name), path.name)
     except OSError as error:
         raise Invalid(
             _("Cannot read %(path)s (%(cause)s). Name a transcript file.", path=path, cause=error.strerror)
@@ -28,17 +34,28 @@ def read_file(path: Path) -> Transcript:
 
 
 def read(stream: IO[bytes], name: str) -> Transcript:
+    return with_messages(_recognised(_records(stream), name), name)
+
+
+def _records_of(path: Path) -> Iterator[Record]:
+    with path.open("rb") as file:
+        # A pipe cannot be measured or read twice.
+        yield from _records(file if file.seekable() else io.BytesIO(file.read(MAX_BYTES + 1)))
+
+
+def _records(stream: IO[bytes]) -> Iterator[Record]:
     require_size(stream.seek(0, io.SEEK_END), MAX_BYTES, _("The transcript"))
     stream.seek(0)
-    return with_messages(_recognised(stream, name), name)
+    return records_in(stream)
 
 
-def _recognised(stream: IO[bytes], name: str) -> Transcript:
-    records = records_in(stream)
-    for unknown, record in enumerate(records):
+def _recognised(records: Iterator[Record], name: str) -> Transcript:
+    for unknown, record in enumerate(islice(records, _RECOGNISED_WITHIN)):
         for reader in _READERS:
             if reader.recognises(record):
-                transcript: Transcript = reader.read(chain([record], records))
+                transcript: Transcript = reader.read(chain([record], islice(records, MAX_RECORDS)))
+                if next(records, None) is not None:
+                    raise LimitExceeded(_("The transcript has over %(limit)d records.", limit=MAX_RECORDS))
                 transcript.skipped += unknown
                 return transcript
     raise Invalid(

@@ -1,6 +1,5 @@
 """The latest conversations in the agents' own folders. Nothing looks there until the user asks."""
 
-import io
 import os
 from collections.abc import Callable, Iterator
 from contextlib import suppress
@@ -14,12 +13,12 @@ import msgspec
 
 from kandev.core.errors import KandevError, NotFound
 from kandev.core.languages import gettext as _
-from kandev.core.schemas import KIB, fingerprint
+from kandev.core.schemas import fingerprint
 from kandev.transcripts import opencode_database, reading
 from kandev.transcripts.transcript import Transcript
 
 LISTED = 20
-_GLANCE_BYTES = 512 * KIB
+_GLANCE_RECORDS = 200
 
 
 class Recent(msgspec.Struct):
@@ -52,17 +51,21 @@ def read(recent_id: str) -> Transcript:
 
 
 def _described() -> Iterator[Recent]:
+    # A rewind in Codex leaves an older file of the same conversation behind.
+    seen = set()
     for found in sorted(_everything(), key=lambda found: -found.changed):
         with suppress(KandevError, OSError):
             start, changed = found.glance(), datetime.fromtimestamp(found.changed, UTC)
-            yield Recent(found.id, start.agent, start.heading(), start.folder, changed)
+            if start.key() not in seen:
+                seen.add(start.key())
+                yield Recent(found.id, start.agent, start.heading(), start.folder, changed)
 
 
 def _everything() -> Iterator[_Found]:
     for path in _files():
         with suppress(OSError):
             whole = partial(reading.read_file, path)
-            glance = partial(_glance, path) if path.suffix == ".jsonl" else whole
+            glance = partial(whole, _GLANCE_RECORDS)
             yield _Found(fingerprint(os.fsencode(path))[:16], path.stat().st_mtime, whole, glance)
     database = _folder("XDG_DATA_HOME", ".local/share") / "opencode/opencode.db"
     for session_id, changed in opencode_database.sessions(database):
@@ -79,8 +82,3 @@ def _files() -> Iterator[Path]:
 
 def _folder(variable: str, in_home: str) -> Path:
     return Path(os.environ.get(variable) or Path.home() / in_home).expanduser().absolute()
-
-
-def _glance(path: Path) -> Transcript:
-    with path.open("rb") as file:
-        return reading.read(io.BytesIO(b"".join(file.readlines(_GLANCE_BYTES))), path.name)

@@ -5,14 +5,16 @@ from collections.abc import Iterable
 
 from kandev.conversations.shapes import ToolCall
 from kandev.transcripts import calls, patches
-from kandev.transcripts.records import Record, record_at, records_at, text_at
-from kandev.transcripts.transcript import Entry, Transcript, joined, texts_of
+from kandev.transcripts.content import between, images_of, joined, output_of, texts_of
+from kandev.transcripts.records import CUT, Record, record_at, records_at, text_at
+from kandev.transcripts.transcript import Entry, Transcript
 
 # The later a key stands, the more its title counts.
 _TITLES = {"summary": "summary", "ai-title": "aiTitle", "custom-title": "customTitle"}
 _BOOKKEEPING = re.compile(
     r"system|attachment|progress|queue-operation|last-prompt|(?:permission-)?mode|tag|started|result|relocated"
     r"|(?:file-history|attribution|agent|worktree|bridge|content|atis|marble)-.+|.+-link"
+    r"|api-request.*|tools-used|cost-state"
 )
 _INJECTED_TAGS = (
     "system-reminder|ide_[a-z_]+|local-command-[a-z]+|task-notification|[a-z-]+-hook|command-message"
@@ -21,6 +23,7 @@ _INJECTED_TAGS = (
 # One that never closes takes the rest with it, unless it is only mentioned in a sentence.
 _INJECTED = re.compile(rf"(?:^|(?<=>))[ \t]*<({_INJECTED_TAGS})(?: [^>\n]*)?>.*?(?:</\1>|\Z)\n?", re.S | re.M)
 _REMINDER = re.compile(r"\n{0,2}<system-reminder>(?:[^<]++|<(?!/?system-reminder>))*+</system-reminder>\n?")
+_AROUND_TYPED = re.compile(r'</?(?:pasted_content id="\w{1,20}"|user-memory-input)>\n?')
 _NOT_TYPED = ("[Request interrupted by user", "Caveat: The messages below", "This session is being continued")
 _HIDDEN = ("isMeta", "isCompactSummary", "isVisibleInTranscriptOnly", "isApiErrorMessage", "isSynthetic")
 
@@ -56,7 +59,7 @@ class _Thread:
     def __init__(self) -> None:
         self.transcript = Transcript("claude")
         self._calls: dict[str, ToolCall] = {}
-        self._said: set[tuple[str, str]] = set()
+        self._said: set[int] = set()
         self._withdrawn: set[str] = set()
         # Turn 0 is whatever precedes the first prompt.
         self._turn = 0
@@ -95,7 +98,9 @@ class _Thread:
                 self._prompt(record, record["message"].get("content"), record.get("timestamp"))
             case "attachment" if text_at(record, "attachment", "type") == "queued_command":
                 queued = record["attachment"]
-                if queued.get("commandMode", "prompt") == "prompt":
+                if queued.get("commandMode") == "task-notification":
+                    self._background_result(text_at(queued, "prompt"))
+                elif queued.get("commandMode", "prompt") == "prompt":
                     self._prompt(queued, queued.get("prompt"), record.get("timestamp"))
 
     def _answer(self, record: Record) -> None:
@@ -104,13 +109,14 @@ class _Thread:
             return
         self.transcript.model = text_at(message, "model") or self.transcript.model
         for block in records_at(message, "content") or [{"text": message.get("content")}]:
-            call_id, said = text_at(block, "id"), (text_at(message, "id"), text_at(block, "text"))
+            call_id, text = text_at(block, "id"), text_at(block, "text")
+            said = hash((text_at(message, "id"), text))
             if text_at(block, "type").endswith("tool_use") and not (call_id and call_id in self._calls):
                 call = calls.called(text_at(block, "name"), record_at(block, "input"))
                 self._calls[call_id] = self.transcript.use(call, time)
-            elif not (said[0] and said in self._said):
+            elif not (message.get("id") and said in self._said):
                 self._said.add(said)
-                self.transcript.say("assistant", said[1], time)
+                self.transcript.say("assistant", text, time)
 
     def _results(self, record: Record) -> None:
         details = record_at(record, "toolUseResult")
@@ -118,15 +124,18 @@ class _Thread:
             if block.get("type") == "tool_result" and (
                 call := self._calls.get(text_at(block, "tool_use_id"))
             ):
-                output = _without_reminders("\n".join(texts_of(block.get("content"))))
+                output = _as_shown(_without_reminders(output_of(block.get("content"))), details)
                 hunks = records_at(details, "structuredPatch")
                 diffs = patches.of_hunks(call.paths[0], hunks) if hunks and call.paths else []
                 calls.finish(call, output, failed=bool(block.get("is_error")), diffs=diffs)
 
     def _prompt(self, record: Record, content: object, time: object) -> None:
+        if isinstance(content, str) and content.startswith("<task-notification>"):
+            self._background_result(content)
+            return
         if any(map(record.get, _HIDDEN)) or text_at(record, "origin", "kind") not in ("", "human", "cli"):
             return
-        texts = (_INJECTED.sub("", _without_reminders(text)) for text in texts_of(content))
+        texts = map(_typed, texts_of(content))
         text = joined(text for text in texts if not text.startswith(_NOT_TYPED))
         start = text.lstrip()
         if start.startswith("<command-name>"):
@@ -138,10 +147,16 @@ class _Thread:
             call = calls.called("Bash", {"command": _inside("bash-input", text)})
             self._calls["!"] = self.transcript.use(call, time)
         elif not start.startswith(("<bash-stdout>", "<bash-stderr>")):
-            self.transcript.say("user", text, time)
+            self.transcript.say("user", text, time, images_of(content))
         if start.startswith("<bash-") and "!" in self._calls:
             output = joined([_inside("bash-stdout", text), _inside("bash-stderr", text)])
-            calls.finish(self._calls["!"], output, failed=False)
+            plain = output.replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&")
+            calls.finish(self._calls["!"], plain, failed=False)
+
+    def _background_result(self, notification: str) -> None:
+        call = self._calls.get(_inside("tool-use-id", notification))
+        if call and not call.output:
+            call.output = _inside("result", notification)
 
     def _place(self, record: Record, new: list[Entry]) -> int:
         """The record's turn. Where a link is missing, the order of the file decides."""
@@ -171,9 +186,22 @@ class _Thread:
         return self.transcript
 
 
+def _typed(text: str) -> str:
+    return _AROUND_TYPED.sub("", _INJECTED.sub("", _without_reminders(text))) if "<" in text else text
+
+
+def _as_shown(output: str, details: Record) -> str:
+    """The model is told some outcomes in words of its own."""
+    if details.get("status") == "async_launched":
+        return ""
+    if output.startswith("<persisted-output>") and "\n" in text_at(details, "stdout"):
+        return text_at(details, "stdout").rpartition("\n")[0] + CUT
+    return _inside("tool_use_error", output) if output.startswith("<tool_use_error>") else output
+
+
 def _without_reminders(text: str) -> str:
     return _REMINDER.sub("", text) if "<system-reminder>" in text else text
 
 
 def _inside(tag: str, text: str) -> str:
-    return text.partition(f"<{tag}>")[2].partition(f"</{tag}>")[0].strip()
+    return between(text, f"<{tag}>", f"</{tag}>")

@@ -7,12 +7,22 @@ from itertools import chain
 
 from kandev.conversations.shapes import ToolCall
 from kandev.transcripts import calls, patches
+from kandev.transcripts.content import images_of, joined, texts_of
 from kandev.transcripts.records import Record, record_at, records_at, text_at
-from kandev.transcripts.transcript import Transcript, joined, paths_in, texts_of
+from kandev.transcripts.transcript import Transcript, paths_in
 
 _NOTICES = ("info", "error", "warning")
 _INJECTED = ("<session_context>", "<hook_context>", "<state_snapshot>", "This is the Gemini CLI.", "System: ")
 _REFERENCED_FILES = "--- Content from referenced files ---"
+_OWN_COMMAND = re.compile(
+    r"I ran the following shell command:\n```sh\n([^`]*+(?:(?<=\\)`[^`]*+)*+)```\n\n"
+    r"This produced the following result:\n```\n(.*)\n```",
+    re.DOTALL,
+)
+_UNTRUSTED = re.compile(r"\A<untrusted_context>\n|\n</untrusted_context>\Z")
+_REPORT_END = re.compile(
+    r"\n(?:Exit Code: (-?\d+)|(?:Signal|Background PIDs|Process Group PGID): .*)(?![^\n])"
+)
 
 
 def recognises(record: Record) -> bool:
@@ -46,9 +56,12 @@ def _replayed(records: Iterable[Record]) -> tuple[Record, list[Record]]:
             listed = records_at(change, "messages")
             # A compressed history is the model's; the user still sees the whole.
             if listed and not (messages and any("<state_snapshot>" in _text(each) for each in listed[:3])):
-                messages = {text_at(each, "id") or -index: each for index, each in enumerate(listed, 1)}
+                messages = {
+                    text_at(each, "id") or -index: _without_results(each)
+                    for index, each in enumerate(listed, 1)
+                }
         else:
-            messages[text_at(record, "id") or place] = record
+            messages[text_at(record, "id") or place] = _without_results(record)
     return facts, list(messages.values())
 
 
@@ -61,6 +74,12 @@ def _patch(messages: dict[str | int, Record], patch: Record) -> None:
         messages.pop(message_id, None)
 
 
+def _without_results(message: Record) -> Record:
+    """The model gets its tools' results, images among them, as the user's turn."""
+    parts = records_at(message, "content")
+    return message | {"content": ""} if any("functionResponse" in part for part in parts) else message
+
+
 def _text(message: Record) -> str:
     return "".join(texts_of(message.get("content")))
 
@@ -68,9 +87,7 @@ def _text(message: Record) -> str:
 def _add(transcript: Transcript, message: Record) -> None:
     kind, time = message.get("type"), message.get("timestamp")
     if kind == "user":
-        texts = texts_of(message.get("displayContent") or message.get("content"))
-        typed = joined(text for text in texts if not text.lstrip().startswith(_INJECTED))
-        transcript.say("user", typed.partition(_REFERENCED_FILES)[0], time)
+        _prompt(transcript, message)
     elif kind == "gemini":
         transcript.model = text_at(message, "model") or transcript.model
         transcript.say("assistant", _text(message), time)
@@ -80,21 +97,33 @@ def _add(transcript: Transcript, message: Record) -> None:
         transcript.skipped += 1
 
 
+def _prompt(transcript: Transcript, message: Record) -> None:
+    texts, time = texts_of(message.get("displayContent") or message.get("content")), message.get("timestamp")
+    typed = joined(text for text in texts if not text.lstrip().startswith(_INJECTED))
+    if own := _OWN_COMMAND.fullmatch(typed):
+        # As a tool call, its output gets the same care as the agent's own `cat .env`.
+        command, output = (re.sub(r"\\([\\`])", r"\1", part) for part in own.groups())
+        call = transcript.use(calls.called("run_shell_command", {"command": command.strip()}), time)
+        calls.finish(call, output, failed=False)
+    else:
+        transcript.say("user", typed.partition(_REFERENCED_FILES)[0], time, images_of(message.get("content")))
+
+
 def _call(recorded: Record) -> ToolCall:
     call = calls.called(text_at(recorded, "name"), record_at(recorded, "args"))
     responses = [record_at(part, "functionResponse", "response") for part in records_at(recorded, "result")]
     answer = joined(text_at(response, "output") or text_at(response, "error") for response in responses)
-    # The model gets a command's output inside a report.
-    shown = text_at(recorded, "resultDisplay")
-    output = (
-        shown
-        if call.kind == "execute" and isinstance(recorded.get("resultDisplay"), str)
-        else answer or shown
-    )
+    shown = recorded.get("resultDisplay")
+    output, exit_codes = _UNTRUSTED.sub("", answer) or text_at(shown), []
+    if call.kind == "execute":
+        # The model gets a command's output inside a report, and the user perhaps as a terminal's cells.
+        exit_codes = _REPORT_END.findall(output)
+        output = shown if isinstance(shown, str) else _REPORT_END.sub("", output.removeprefix("Output: "))
     if recorded.get("status") in ("success", "error", "cancelled"):
+        failed = recorded["status"] != "success" or any(code.strip("0") for code in exit_codes)
         patch = text_at(recorded, "resultDisplay", "fileDiff")
         diffs = patches.of_text(call.paths[0], patch) if call.paths else []
-        calls.finish(call, output, failed=recorded["status"] != "success", diffs=diffs)
+        calls.finish(call, output, failed=failed, diffs=diffs)
     return call
 
 

@@ -13,12 +13,14 @@ def recognises(record: Record) -> bool:
 
 
 def read(records: Iterable[Record]) -> Transcript:
-    document, *others = records
+    records = iter(records)
+    document = next(records)
     session = record_at(document, "session")
-    transcript = Transcript(text_at(session, "agent_type") or "agent", skipped=len(others))
+    transcript = Transcript(text_at(session, "agent_type") or "agent")
     transcript.id, transcript.model = text_at(session, "started_at"), text_at(session, "model")
     transcript.title = text_at(document, "task", "title")
-    for message in records_at(document, "messages"):
+    for message in records:
+        transcript.skipped += "blocks" not in message
         _add(transcript, message)
     return transcript
 
@@ -27,6 +29,8 @@ def _add(transcript: Transcript, message: Record) -> None:
     role, time = "user" if message.get("role") == "user" else "assistant", message.get("ts")
     for block in records_at(message, "blocks"):
         match block:
+            case {"kind": "text", "image": {"data": str(image)}}:
+                transcript.say(role, "", time, [image])
             case {"kind": "text", "text": str(text)}:
                 transcript.say(role, text, time)
             case {"kind": "tool_call"}:
