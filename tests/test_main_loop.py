@@ -1,4 +1,4 @@
-"""The whole job against real parts: a Vite app, Chromium, `kandev serve` and the Gemini CLI."""
+"""The whole job against real parts: a Vite app, a browser, `kandev serve` and the Gemini CLI."""
 
 import base64
 import io
@@ -8,6 +8,7 @@ from PIL import Image
 from playwright.sync_api import expect
 
 from tests.support.client import ok
+from tests.support.firefox import FIREFOX, both_browsers
 from tests.support.marking import Marking, open_preview
 from tests.support.pages import DESKTOP, PHONE, button, send, wait_until_live
 
@@ -21,6 +22,7 @@ def fix_heading(workspace):
     }
 
 
+@both_browsers
 def test_a_marked_heading_is_fixed_by_an_agent_and_the_story_is_shared(
     serve, visit, vite_react, gemini, github, workspace
 ):
@@ -65,7 +67,14 @@ def test_a_marked_heading_is_fixed_by_an_agent_and_the_story_is_shared(
     assert shared.reload().status == 404
 
 
-@pytest.mark.parametrize("screen", [DESKTOP, PHONE], ids=["mouse", "touch"])
+@pytest.mark.parametrize(
+    ("engine", "screen"),
+    [
+        pytest.param("chromium", DESKTOP, id="mouse", marks=pytest.mark.slow),
+        pytest.param("chromium", PHONE, id="touch"),
+        pytest.param("firefox", DESKTOP, id="firefox", marks=FIREFOX.marks),
+    ],
+)
 def test_three_captures_on_two_routes_reach_the_model_directly_and_by_the_queue(
     serve, visit, vite_react, gemini, workspace, screen
 ):

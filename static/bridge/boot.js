@@ -25,7 +25,11 @@
   recordFetches();
   recordXhrs();
   keepAstroSources();
-  import(new URL("commands.js", script.src).href).then((commands) => commands.obey(boot));
+  const load = () => import(new URL("commands.js", script.src).href).then((commands) => commands.obey(boot));
+  // Once any module has begun to load, Firefox ignores the page's import map.
+  const waits = CSS.supports("-moz-appearance", "none") && document.readyState === "loading";
+  if (waits) document.addEventListener("readystatechange", load, { once: true });
+  else load();
 
   /** Listeners run in the order of their adding, so only these can keep an event from all of the page's. */
   function listenFirst() {

@@ -1,27 +1,38 @@
 import pytest
 
 from tests.bridge.harness import WINDOW, Preview, Site
+from tests.support.firefox import FIREFOX
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(params=["chromium", FIREFOX])
+def engine(request):
+    return request.param
+
+
+@pytest.fixture(scope="session")
 def sites():
     with Site() as workbench, Site(workbench.origin) as site:
         yield workbench, site
 
 
-@pytest.fixture(scope="module")
-def shared_page(browser):
-    """Opening a page and filling its cache cost more than most of these tests do."""
-    page = browser.new_page(viewport=WINDOW)
-    yield page
-    page.close()
+@pytest.fixture(scope="session")
+def shared_pages():
+    """One for each browser and kind of screen, because opening a page costs more than most of these tests do."""
+    return {}
 
 
 @pytest.fixture
-def preview(request, sites):
-    """A test that names `page`, or that sets up the browser's context, gets a page of its own."""
-    own = "page" in request.fixturenames or request.node.get_closest_marker("browser_context_args")
-    page = request.getfixturevalue("page" if own else "shared_page")
+def preview(request, engine, sites, shared_pages):
+    """A test that names `page` gets a page of its own, in Chromium."""
+    marker = request.node.get_closest_marker("browser_context_args")
+    screen = marker.kwargs if marker else {}
+    own = "page" in request.fixturenames
+    if engine == "firefox" and (own or screen.get("has_touch")):
+        pytest.skip("needs Chromium's developer tools")
+    if not own and (key := (engine, *screen.items())) not in shared_pages:
+        browser = request.getfixturevalue("firefox" if engine == "firefox" else "browser")
+        shared_pages[key] = browser.new_page(viewport=WINDOW, **screen)
+    page = request.getfixturevalue("page") if own else shared_pages[key]
     page.set_viewport_size(WINDOW)
     page.mouse.move(WINDOW["width"] - 1, WINDOW["height"] - 1)
     for site in sites:

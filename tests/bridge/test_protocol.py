@@ -1,4 +1,5 @@
 import gzip
+import re
 
 from playwright.sync_api import expect
 
@@ -95,6 +96,13 @@ def test_the_script_does_nothing_when_a_router_runs_it_again(preview):
     assert preview.frame.evaluate(run_again, preview.workbench.origin)
 
 
+def test_a_pages_import_map_still_applies(preview):
+    preview.site.documents["/shop.js"] = "document.title = 'Mapped'"
+    preview.show("""<body><script type=importmap>{"imports": {"shop": "/shop.js"}}</script>
+      <script type=module>import "shop"</script>""")
+    assert preview.frame.title() == "Mapped"
+
+
 def test_routes_and_titles_are_reported_and_history_stays_in_the_frame(preview):
     preview.show("An earlier visit")
     preview.frame.evaluate("history.pushState(null, '', '/earlier')")
@@ -148,9 +156,10 @@ def test_a_capture_carries_the_last_errors_and_failed_requests(preview):
     }""")
     diagnostics = [(entry["kind"], entry["text"]) for entry in preview.pick("h1")["diagnostics"]]
     assert len(diagnostics) == 10
+    # Each browser has its own words for this.
+    assert re.search("TypeError: .*boom", diagnostics.pop(6)[1])
     assert diagnostics[5:] == [
         ("console", 'Bad key: {"id":1}'),
-        ("console", "Uncaught TypeError: Cannot read properties of null (reading 'boom')"),
         ("request", "GET /no.png 404"),
         ("request", "POST /api?user= 500"),
         ("request", "GET /old 404"),

@@ -40,10 +40,11 @@ def visit(request, engine, new_context):
 
     def open_page(client, path="/", device=DESKTOP):
         if engine == "firefox":
-            page = request.getfixturevalue("firefox").new_page(**device)
-            request.addfinalizer(page.close)
+            context = request.getfixturevalue("firefox").new_context(**device)
+            request.addfinalizer(context.close)
         else:
-            page = new_context(**device).new_page()
+            context = new_context(**device)
+        page = context.new_page()
         page.on("pageerror", lambda error: client.url in (error.stack or "") and problems.append(error.stack))
         page.on("console", lambda line: "Content Security Policy" in line.text and problems.append(line.text))
         page.goto(f"{client.url}{path}{'&' if '?' in path else '?'}token={TOKEN}")

@@ -94,8 +94,10 @@ function onScrollBar(event) {
   const { clientWidth, clientHeight, scrollWidth, scrollHeight } = /** @type {Element} */ (
     event.composedPath()[0]
   );
+  if (!contains(viewport(), pointOf(event))) return true;
+  // An inline element has no client box, though Firefox gives it a scroll size.
+  if (!clientWidth) return false;
   return (
-    !contains(viewport(), pointOf(event)) ||
     (scrollHeight > clientHeight && event.offsetX > clientWidth) ||
     (scrollWidth > clientWidth && event.offsetY > clientHeight)
   );

@@ -31,7 +31,7 @@ export function pickText(signal, take) {
   };
   intercept("pointerup", onRelease, signal);
   intercept("dragstart", swallow, signal);
-  selectInButtons(signal);
+  selectInControls(signal);
   moveCaretByKeys(signal);
   return async () => {
     const range = selectedRange(activeDocument());
@@ -65,8 +65,8 @@ function selectedRange(owner) {
   return range.toString().trim() ? range : null;
 }
 
-/** A drag that starts on a button selects nothing by itself. @param {AbortSignal} signal */
-function selectInButtons(signal) {
+/** A drag that starts on a button, or in Firefox on a link, selects nothing by itself. @param {AbortSignal} signal */
+function selectInControls(signal) {
   /** @type {CaretPosition | null | undefined} */
   let start;
   /** @param {PointerEvent} event */
@@ -76,7 +76,7 @@ function selectInButtons(signal) {
     const shadowRoots = event.composedPath().filter((node) => node instanceof ShadowRoot);
     const end = target.ownerDocument.caretPositionFromPoint?.(event.clientX, event.clientY, { shadowRoots });
     if (event.type === "pointerdown")
-      start = [...lineage(target)].some((each) => each.localName === "button") ? end : null;
+      start = [...lineage(target)].some((each) => each.matches("a, button")) ? end : null;
     else if (start && end)
       target.ownerDocument
         .getSelection()

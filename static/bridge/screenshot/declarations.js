@@ -1,5 +1,6 @@
 // An element's computed style, as declarations that give its copy the same layout and look.
 import { withProbe } from "../overlay.js";
+import { imitation } from "./firefox.js";
 
 /** @import { Declarations } from "./scene.js" */
 
@@ -108,7 +109,8 @@ export function nativeSkin(element) {
     return read(probe, "", SKIN, {});
   });
   const restyled = Object.keys(read(element, "", SKIN, pristine)).length > 0;
-  return restyled ? {} : { background: "revert", border: "revert", "border-radius": "revert" };
+  const native = !restyled && { background: "revert", border: "revert", "border-radius": "revert" };
+  return { ...native, ...imitation(element, !restyled) };
 }
 
 /** Pixels of layout to a CSS pixel: the pixel ratio, unless that is only emulated. */

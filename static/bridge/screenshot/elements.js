@@ -4,6 +4,7 @@ import { childrenOf } from "../page/tree.js";
 import { holdsSecret } from "../snapshot/secrets.js";
 import { corrections } from "./corrections.js";
 import { declarationsOf, LAYOUT, nativeSkin, pinnedSize } from "./declarations.js";
+import { showsAsText } from "./firefox.js";
 import { imageFor, isMedia } from "./media.js";
 import { isSealed } from "./outside.js";
 import { escaped, RESET, tag } from "./scene.js";
@@ -124,6 +125,7 @@ function htmlAttributes(element) {
     if (ATTRIBUTES.has(name)) attributes[name] = element.getAttribute(name);
   if (element.localName === "input" && element.matches(":not([type=submit], [type=reset]), [value]"))
     attributes.value = shownValue(element);
+  if (showsAsText(element)) attributes.type = "text";
   if (element.checked === true) attributes.checked = "";
   if (element.selected === true) attributes.selected = "";
   if (element.matches(":disabled")) attributes.disabled = "";

@@ -3,6 +3,7 @@
 import { download } from "../page/download.js";
 import { intersection } from "../page/geometry.js";
 import { childrenOf } from "../page/tree.js";
+import { loadSvgImages } from "./firefox.js";
 
 /** @import { Box } from "../envelopes.js" */
 /** @typedef {Record<string, string>} Declarations */
@@ -78,14 +79,17 @@ export class Scene {
   stylesheet(reset) {
     const rules = [...this.#classes].map(([rule, name]) => `.${name}${rule}`);
     const css = `.${RESET},.${RESET}::before,.${RESET}::after{${cssText(reset)}}${rules.join("")}`;
+    const kept = /^(?:#|data:(?!image\/svg))/;
+    // Firefox spells out the page's address in a reference to a gradient or a mask.
+    const local = css.replaceAll(`url("${this.owner.URL.split("#")[0]}#`, 'url("#');
     return escaped(
-      css.replace(CSS_URL, (whole, url) => (/^(?:#|data:)/.test(url) ? whole : `url("${this.file(url)}")`)),
+      local.replace(CSS_URL, (whole, url) => (kept.test(url) ? whole : `url("${this.file(url)}")`)),
     );
   }
 
   /** Stands for a file's data URL, since an image may load nothing. @param {string} url */
   file(url) {
-    if (!this.#files.has(url)) this.#files.set(url, this.later(download(url).then(dataUrl)));
+    if (!this.#files.has(url)) this.#files.set(url, this.later(embedded(url)));
     return String(this.#files.get(url));
   }
 
@@ -97,8 +101,15 @@ export class Scene {
   /** @param {string} markup */
   async complete(markup) {
     const ready = await Promise.all(this.#pending);
+    await loadSvgImages(ready);
     return markup.replace(PENDING, (_, index) => ready[index] ?? "");
   }
+}
+
+/** In a form that needs no escaping in XML or CSS. @param {string} url */
+async function embedded(url) {
+  if (!url.startsWith("data:")) return dataUrl(await download(url));
+  return url.replace(/\\(.)/g, "$1").replace(/[&<>"\\]/g, encodeURIComponent);
 }
 
 /** @param {string} name @param {Record<string, unknown>} attributes @param {string} content */
