@@ -1,11 +1,9 @@
 // Carries out the workbench's commands. Capturing and markers load when they are first needed.
+import { SHORTCUTS, typesLetter } from "./envelopes.js";
 import { intercept, swallow } from "./page/events.js";
 import { hideDepartures } from "./page/focus.js";
 import { currentPage, historyEntry, navigate, watchPage } from "./page/route.js";
 import { connect, report } from "./workbench.js";
-
-/** @type {Record<string, string>} */
-const SHORTCUTS = { KeyE: "element", KeyT: "text", KeyS: "screenshot" };
 
 /** @type {typeof import("./modes/capture.js") | undefined} */
 let capture;
@@ -57,8 +55,9 @@ function onPageChange(moved) {
 
 /** @param {KeyboardEvent} event */
 function onShortcut(event) {
-  const mode = SHORTCUTS[event.code];
-  if (!mode || !event.altKey || !event.shiftKey || event.ctrlKey || event.metaKey) return;
+  const key = [...SHORTCUTS].find((letter) => event.code === `Key${letter}`);
+  if (!key || !event.altKey || !event.shiftKey || event.ctrlKey || event.metaKey || typesLetter(event))
+    return;
   swallow(event);
-  if (!event.repeat) report("shortcut", { mode });
+  if (!event.repeat) report("shortcut", { key });
 }

@@ -3,6 +3,14 @@ export const VERSION = 1;
 export const COMMAND = "kandev-preview-capture";
 export const RESULT = "kandev-preview-capture-result";
 export const EVENT = "kandev-preview-capture-event";
+/** The letters that, with Alt and Shift, reach the workbench from the page. None of them changes anything. */
+export const SHORTCUTS = "ETSARMLPCO";
+
+/** On a Mac the same keys type letters into a field, such as the Polish Ś. @param {KeyboardEvent} event */
+export function typesLetter(event) {
+  const field = /** @type {Element} */ (event.composedPath()[0]).matches?.(":read-write");
+  return field && navigator.platform.startsWith("Mac") && /^\p{Lu}$/u.test(event.key);
+}
 
 /**
  * @typedef {"text" | "element" | "screenshot"} Mode

@@ -1,5 +1,5 @@
 // Suggests the agent's slash commands while the message is a slash and the start of a name.
-import { find, on } from "./dom.js";
+import { find, isComposing, on } from "./dom.js";
 import { onPush } from "./task.js";
 
 /** @typedef {{name: string, description: string, hint: string}} Command */
@@ -58,7 +58,7 @@ function complete(item) {
 
 /** @param {KeyboardEvent} event */
 function navigate(event) {
-  if (list.hidden || event.target !== field || event.isComposing || event.shiftKey) return;
+  if (list.hidden || event.target !== field || isComposing(event) || event.shiftKey) return;
   const current = find("[aria-selected=true]", HTMLElement, list);
   const completes = event.key === "Tab" || (event.key === "Enter" && field.value !== current.dataset.command);
   if (completes) complete(current);

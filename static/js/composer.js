@@ -3,7 +3,7 @@ import { newId, request } from "./api.js";
 import { find, submits } from "./dom.js";
 import { clearError, showError } from "./errors.js";
 import { keep } from "./kept.js";
-import { onPush, sessionId, taskApi } from "./task.js";
+import { announce, onPush, sessionId, taskApi } from "./task.js";
 import { followTranscript } from "./transcript.js";
 import { attachmentIds, forgetAttachments } from "./uploads.js";
 
@@ -71,6 +71,7 @@ function settle(sent) {
   forgetAttachments(sent.body.attachment_ids);
   clearError(form);
   followTranscript();
+  announce(form.dataset.sent);
 }
 
 // The message may arrive although the answer to its request was lost.

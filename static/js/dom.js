@@ -28,9 +28,11 @@ export function on(type, selector, listener) {
 /** @param {string} text @param {Record<string, unknown>} values */
 export const fill = (text, values) => text.replace(/{(\w+)}/g, (_match, name) => String(values[name]));
 
+/** Safari ends the composition before it reports the key that did so. @param {KeyboardEvent} event */
+export const isComposing = (event) => event.isComposing || event.keyCode === 229;
+
 /** Enter, unless it confirms an input method's candidate or asks for a new line. @param {KeyboardEvent} event */
 export function submits(event) {
   const plain = !event.shiftKey && !matchMedia("(pointer: coarse)").matches;
-  const composing = event.isComposing || event.keyCode === 229;
-  return event.key === "Enter" && !composing && (plain || event.ctrlKey || event.metaKey);
+  return event.key === "Enter" && !isComposing(event) && (plain || event.ctrlKey || event.metaKey);
 }

@@ -1,5 +1,5 @@
 // The forms that edit a comment, a queue entry or the plan. They close only on success or Cancel.
-import { find, on } from "./dom.js";
+import { find, on, submits } from "./dom.js";
 import { forget } from "./kept.js";
 
 /** @type {HTMLElement | null} */
@@ -20,6 +20,13 @@ on("htmx:config:request", "[hx-target$=-editor]", (button, event) => {
     event.preventDefault();
     field.focus();
   }
+});
+
+on("keydown", "[data-editor] textarea", (field, event) => {
+  // In a plan, Enter is for new lines.
+  if (!submits(event) || (field.closest("#plan-editor") && !event.ctrlKey && !event.metaKey)) return;
+  event.preventDefault();
+  field.closest("form")?.requestSubmit();
 });
 
 on("accepted", "[data-editor]", closeEditor);

@@ -27,8 +27,9 @@ on("refused", "#share-form", withdrawActions);
 
 on("accepted", "#share-publish", () => {
   find("#share-dialog").dataset.published = "";
-  find("#share-dialog [data-closes]").focus();
 });
+
+on("htmx:after:swap", "#share-publish", () => find(".share-done h3").focus());
 
 on("refused", "#share-publish", (_button, { detail }) => {
   if (detail.code === "preview_expired") refresh("#share-form");

@@ -8,6 +8,12 @@ const GAP = 8;
 const LIKELY_HEIGHT = 320;
 /** @type {WeakMap<HTMLDialogElement, HTMLElement>} */
 const invokers = new WeakMap();
+/** The rectangle that each popover stands beside, and on which side. @type {WeakMap<Element, {rect: DOMRect, down: boolean}>} */
+const anchors = new WeakMap();
+const growth = new ResizeObserver((entries) => {
+  // A frame later, because placing may change the size that is being observed.
+  for (const { target } of entries) requestAnimationFrame(() => place(/** @type {HTMLElement} */ (target)));
+});
 
 /** @param {HTMLDialogElement} surface */
 export const isOpen = (surface) => surface.matches("[open], :popover-open");
@@ -17,7 +23,7 @@ export const isOpen = (surface) => surface.matches("[open], :popover-open");
  * @param {HTMLElement} invoker gets the focus back
  * @param {DOMRect} [beside]
  */
-export function open(surface, invoker, beside = invoker.getBoundingClientRect()) {
+export function open(surface, invoker, beside) {
   if (isOpen(surface)) return;
   // A menu gives way to what it opens, and hands on its own button.
   const menu = invoker.closest("dialog.menu");
@@ -27,7 +33,15 @@ export function open(surface, invoker, beside = invoker.getBoundingClientRect())
   owner.setAttribute("aria-expanded", "true");
   if (drawers.matches || !surface.popover) return surface.showModal();
   surface.showPopover();
-  place(surface, beside);
+  const rect = beside ?? owner.getBoundingClientRect();
+  const below = innerHeight - rect.bottom;
+  // Below the rectangle if it fits there, else on the side with more room.
+  anchors.set(surface, {
+    rect,
+    down: below > Math.max(fullHeight(surface), LIKELY_HEIGHT) + 2 * GAP || below > rect.top,
+  });
+  place(surface);
+  growth.observe(surface);
 }
 
 /** @param {HTMLDialogElement} surface */
@@ -39,12 +53,18 @@ export function close(surface) {
   returnFocus(surface, hadFocus);
 }
 
-/** Below the rectangle if it fits there, else on the side with more room. @param {HTMLElement} surface @param {DOMRect} rect */
-function place(surface, rect) {
-  surface.style.setProperty("--room", "none");
-  const { offsetWidth: width, offsetHeight: height } = surface;
-  const below = innerHeight - rect.bottom;
-  const down = below > Math.max(height, LIKELY_HEIGHT) + 2 * GAP || below > rect.top;
+/** With what its body has to scroll. @param {HTMLElement} surface */
+function fullHeight(surface) {
+  const body = find(".surface-body", HTMLElement, surface);
+  return surface.offsetHeight + body.scrollHeight - body.clientHeight;
+}
+
+/** @param {HTMLElement} surface */
+function place(surface) {
+  const anchor = anchors.get(surface);
+  if (!anchor || !surface.matches(":popover-open")) return;
+  const { rect, down } = anchor;
+  const [width, height] = [surface.offsetWidth, fullHeight(surface)];
   const edge = Math.max(
     GAP,
     Math.min(GAP + (down ? rect.bottom : innerHeight - rect.top), innerHeight - height - GAP),
@@ -89,6 +109,14 @@ on("click", "dialog [data-closes]", (button) =>
   close(/** @type {HTMLDialogElement} */ (button.closest("dialog"))),
 );
 
+on("keydown", ".menu", (menu, event) => {
+  const step = { ArrowDown: 1, ArrowUp: -1 }[String(event.key)];
+  const items = /** @type {HTMLElement[]} */ ([...menu.querySelectorAll(".menu-item:not(:disabled)")]);
+  if (!step) return;
+  event.preventDefault();
+  items.at((items.indexOf(event.target) + step) % items.length)?.focus();
+});
+
 on("accepted", "[data-closes-when-accepted]", (source) => {
   close(/** @type {HTMLDialogElement} */ (source.closest("dialog")));
   if (source.dataset.closesWhenAccepted) toast(source.dataset.closesWhenAccepted);
@@ -100,7 +128,9 @@ on("htmx:config:request", "[data-opens][hx-target]", (button) => {
 });
 
 on("click", ".surface:modal", (surface, event) => {
-  const onBackdrop = event.target === surface && event.clientY < surface.getBoundingClientRect().top;
+  const { left, top, right, bottom } = surface.getBoundingClientRect();
+  const { clientX: x, clientY: y } = event;
+  const onBackdrop = event.target === surface && (x < left || x > right || y < top || y > bottom);
   if (onBackdrop) close(/** @type {HTMLDialogElement} */ (surface));
 });
 
@@ -113,7 +143,14 @@ for (const type of ["close", "toggle"]) {
 }
 
 // A press in the preview never reaches this page, so the browser would not dismiss a popover for it.
-addEventListener("blur", () => {
-  if (!(document.activeElement instanceof HTMLIFrameElement)) return;
+addEventListener("blur", () => document.activeElement instanceof HTMLIFrameElement && dismissPopovers());
+// One that the keyboard has left would hide the control that has the focus.
+on(
+  "focusin",
+  ":focus-visible:not([aria-expanded=true])",
+  (control) => control.closest("dialog") ?? dismissPopovers(),
+);
+
+function dismissPopovers() {
   for (const surface of document.querySelectorAll("dialog")) if (surface.popover === "auto") close(surface);
-});
+}

@@ -82,10 +82,18 @@ picker.onchange = () => {
   picker.value = "";
 };
 
-composer.addEventListener("paste", ({ clipboardData }) => attach(clipboardData?.files ?? []));
+composer.addEventListener("paste", (event) => {
+  if (!event.clipboardData) return;
+  const { files, types } = event.clipboardData;
+  // Office programs copy a picture of the text along with the text.
+  if (!files.length || (types.includes("text/html") && types.includes("text/plain"))) return;
+  event.preventDefault();
+  attach(files);
+});
 
+// Anywhere, because the browser would leave the page for a file that was dropped beside the composer.
 for (const type of ["dragover", "dragleave", "drop"]) {
-  find("#conversation").addEventListener(type, (event) => {
+  document.addEventListener(type, (event) => {
     const { dataTransfer } = /** @type {DragEvent} */ (event);
     if (!dataTransfer?.types.includes("Files")) return;
     event.preventDefault();

@@ -101,7 +101,8 @@ def test_the_shortcut_marks_a_menu_that_is_open_only_under_the_pointer(preview):
     preview.frame.locator("nav").click()
     preview.frame.locator("#item").hover()
     preview.press("Alt+Shift+KeyE")
-    preview.start(preview.next("shortcut")["mode"])
+    preview.next("shortcut", key="E")
+    preview.start("element")
     preview.next("candidate", label="a#item")
     preview.call("confirm")
     assert preview.next("capture")["element_snapshot"]["visible_text"] == "Item"

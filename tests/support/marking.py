@@ -1,10 +1,11 @@
-"""Marks things in the workbench's preview as a person does, with a mouse or a finger."""
+"""Marks things in the workbench's preview as a person does, with a mouse or a finger, in any language."""
 
 from playwright.sync_api import expect
 
 from tests.support.client import ok
-from tests.support.pages import DESKTOP, button
+from tests.support.pages import DESKTOP
 
+MODES = {"Text": "text", "Element": "element", "Screenshot region": "screenshot"}
 SELECT_ALL_OF = "(element) => getSelection().selectAllChildren(element)"
 
 
@@ -18,18 +19,18 @@ def open_preview(visit, task, device=DESKTOP, **target):
 class Marking:
     def __init__(self, page, touch=False):
         self.page, self.touch = page, touch
-        self.app = page.get_by_title("Preview", exact=True).content_frame
-        self.panel = page.get_by_role("dialog", name="Feedback")
-        self.draft = page.get_by_role("dialog", name="What should change?")
-        self.comment = page.get_by_role("textbox", name="Comment", exact=True)
+        self.app = page.locator("#preview-stage > iframe").content_frame
+        self.panel = page.locator("#feedback-panel")
+        self.draft = page.locator("#draft")
+        self.comment = page.locator("#draft-comment")
         self.markers = self.app.locator("kandev-overlay .badge").filter(visible=True)
 
     def press(self, target):
         target.tap() if self.touch else target.click()
 
     def start(self, mode):
-        self.press(button(self.page, "Annotate"))
-        self.press(self.panel.get_by_role("button", name=mode, exact=True))
+        self.press(self.page.locator("#annotate"))
+        self.press(self.panel.locator(f"[data-mode={MODES[mode]}]"))
         self.wait_for_mode()
 
     def wait_for_mode(self):
@@ -47,7 +48,7 @@ class Marking:
         if self.touch:
             # Emulated touch has no long press and no selection handles.
             self.app.locator(selector).evaluate(SELECT_ALL_OF)
-            button(self.page, "Use selection").tap()
+            self.page.locator("#mode-confirm").tap()
         else:
             x, y, width, height = self._box(selector)
             self.drag((x + 1, y + height / 2), (x + width - 1, y + height / 2))
@@ -59,7 +60,7 @@ class Marking:
 
     def add(self, comment):
         self.comment.fill(comment)
-        self.press(button(self.draft, "Add"))
+        self.press(self.page.locator("#draft-add"))
         expect(self.draft).to_be_hidden()
 
     def _box(self, selector):

@@ -5,6 +5,7 @@ from playwright.sync_api import expect
 
 from tests.support import captures
 from tests.support.client import eventually, ok
+from tests.support.firefox import both_browsers
 from tests.support.pages import button, refuse_once, wait_until_live
 
 
@@ -15,6 +16,9 @@ def test_a_capture_in_an_html_file_is_stored_with_its_provenance_and_shown_in_ev
     mark.element("#title")
     button(mark.draft, "Add").click()
     expect(mark.comment).to_be_focused()
+    mark.comment.fill("Ty")
+    for key in ("Enter", "Escape"):
+        mark.comment.dispatch_event("keydown", {"key": key, "isComposing": True})
     mark.add("Typo")
     expect(button(mark.page, "Annotate 1")).to_be_focused()
     expect(button(other, "Annotate 1")).to_be_visible()
@@ -25,33 +29,7 @@ def test_a_capture_in_an_html_file_is_stored_with_its_provenance_and_shown_in_ev
         "Shop",
     )
     assert (item["source_session_id"], item["element_snapshot"]["selector"]) == (session.id, "#title")
-    assert session.messages() == []
-
-
-def test_the_keyboard_alone_captures_and_the_mode_is_announced(task, mark):
-    page, announced = mark.page, mark.page.locator("#announcer")
-    button(page, "Annotate").focus()
-    page.keyboard.press("Enter")
-    page.keyboard.press("Enter")
-    expect(page.locator("[data-mode=element]")).to_have_attribute("aria-pressed", "true")
-    mark.wait_for_mode()
-    page.keyboard.press("Escape")
-    expect(announced).to_have_text("Capture cancelled.")
-    expect(button(page, "Annotate")).to_be_focused()
-
-    page.keyboard.press("Alt+Shift+E")
-    expect(announced).to_contain_text("Choose an element")
-    mark.wait_for_mode()
-    page.keyboard.press("Tab")
-    expect(announced).to_have_text("button#buy")
-    page.keyboard.press("Enter")
-    expect(mark.comment).to_be_focused()
-    page.keyboard.type("Bigger")
-    mark.comment.dispatch_event("keydown", {"key": "Enter", "isComposing": True})
-    page.keyboard.type(" please")
-    page.keyboard.press("Enter")
-    expect(button(page, "Annotate 1")).to_be_focused()
-    assert task.pending()["items"][0]["comment"] == "Bigger please"
+    assert (item["comment"], session.messages()) == ("Typo", [])
 
 
 def test_a_failed_selection_keeps_the_mode_and_says_what_to_do(mark):
@@ -75,6 +53,7 @@ def test_escape_and_cancel_discard_a_draft(task, mark):
     assert task.pending()["items"] == []
 
 
+@both_browsers
 def test_a_draft_survives_a_failed_upload_a_failed_save_a_closed_form_and_a_reload(task, mark, home):
     page = mark.page
     mark.region("#title")
@@ -118,6 +97,7 @@ def test_a_draft_whose_upload_expired_uploads_again(kandev, task, mark, home):
     assert len(task.pending()["items"]) == 1
 
 
+@both_browsers
 def test_a_blacked_out_part_is_in_no_image_that_the_server_keeps(task, mark, home):
     mark.region("#title")
     mark.comment.fill("Private")
@@ -175,6 +155,7 @@ def test_a_capture_that_nobody_asked_for_is_ignored(mark):
     expect(mark.draft).to_be_hidden()
 
 
+@both_browsers
 def test_markers_return_on_their_page_and_lead_to_their_rows(task, mark, site):
     page = mark.page
     mark.text("#title")

@@ -1,8 +1,9 @@
 // Puts the preview in one capture mode at a time, and hands a finished capture to the draft form.
-import { find, on } from "../dom.js";
+import { find, isComposing, on } from "../dom.js";
 import { startDraft } from "../drafts/form.js";
 import { showPane } from "../panes.js";
 import { preview } from "../preview.js";
+import { pressShortcut } from "../shortcuts.js";
 import { close } from "../surfaces.js";
 import { announce, sessionId } from "../task.js";
 
@@ -10,8 +11,6 @@ import { announce, sessionId } from "../task.js";
 
 const bar = find("#mode-bar");
 const annotate = find("#annotate");
-/** @type {Record<string, Mode>} */
-const SHORTCUTS = { KeyT: "text", KeyE: "element", KeyS: "screenshot" };
 /** @type {Mode | null} */
 let mode = null;
 
@@ -43,7 +42,10 @@ function setMode(next) {
   for (const button of document.querySelectorAll("[data-mode]")) {
     button.ariaPressed = String(button.getAttribute("data-mode") === mode);
   }
-  if (mode) say(bar.dataset[mode]);
+  if (!mode) return;
+  find("#mode-keys").textContent = bar.getAttribute(`data-${mode}-keys`);
+  say(bar.dataset[mode]);
+  announce(`${bar.dataset[mode]} ${find("#mode-keys").textContent}`);
 }
 
 function started() {
@@ -83,7 +85,8 @@ const listeners = {
   candidate: ({ label }) => say(label || bar.dataset.element),
   rendering: () => say(bar.dataset.rendering),
   failed: ({ reason }) => say(bar.getAttribute(`data-${reason}`), true),
-  shortcut: (detail) => start(detail.mode),
+  // A page that does not have the keyboard cannot have been typed in.
+  shortcut: ({ key }) => document.activeElement === preview.iframe && pressShortcut(key),
   started,
   cancelled: cancel,
   capture: finish,
@@ -106,9 +109,4 @@ on("click", "[data-mode]", (button) => start(/** @type {Mode} */ (button.dataset
 find("#mode-confirm").onclick = () => preview.frame?.confirm();
 find("#mode-cancel").onclick = cancel;
 
-addEventListener("keydown", (event) => {
-  if (event.key === "Escape") cancel();
-  if (!event.altKey || !event.shiftKey || !(event.code in SHORTCUTS) || !preview.frame) return;
-  event.preventDefault();
-  start(SHORTCUTS[event.code]);
-});
+addEventListener("keydown", (event) => event.key === "Escape" && !isComposing(event) && cancel());

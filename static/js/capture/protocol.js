@@ -1,6 +1,6 @@
 /// <reference lib="es2024.string" />
 // What the workbench accepts from a previewed page. Any script in that page can post, so nothing is assumed.
-import { EVENT, RESULT, VERSION } from "../../bridge/envelopes.js";
+import { EVENT, RESULT, SHORTCUTS, VERSION } from "../../bridge/envelopes.js";
 
 /** @import { Limits } from "../../bridge/envelopes.js" */
 /** @typedef {(value: any) => boolean} Check */
@@ -43,7 +43,7 @@ function isEvent(data, limits) {
     markers: record({ placed: ids, missing: ids }),
     marker: record({ id: label }),
     sighting: sighting(limits),
-    shortcut: record({ mode: oneOf(...MODES) }),
+    shortcut: record({ key: oneOf(...SHORTCUTS) }),
   };
   const name = oneOf(...Object.keys(details));
   return record({ ...envelope(EVENT), name, detail: (detail) => details[data.name](detail) })(data);

@@ -1,10 +1,9 @@
 // The form that turns a capture into a pending comment. Only Add, Cancel and Escape end a draft.
 import { newId, unstage } from "../api.js";
-import { find, submits } from "../dom.js";
+import { find, isComposing, submits } from "../dom.js";
 import { clearError, showError } from "../errors.js";
 import { close, isOpen, open } from "../surfaces.js";
 import { announce, taskId } from "../task.js";
-import { blackedOut, onBlackOut } from "./blackout.js";
 import { saveDraft } from "./save.js";
 import { removeDraft, storeDraft, storedDrafts } from "./store.js";
 import { showSummary } from "./summary.js";
@@ -42,6 +41,7 @@ export const draftInForm = () => (isOpen(dialog) ? drafts.at(-1) : undefined);
 function show(invoker, beside) {
   const draft = drafts.at(-1);
   if (!draft) return;
+  if (draft.image) offerBlackout();
   showSummary(dialog, draft);
   comment.value = draft.comment;
   diagnostics.checked = !draft.withoutDiagnostics;
@@ -49,6 +49,11 @@ function show(invoker, beside) {
   open(dialog, invoker, beside);
   comment.focus();
   refresh();
+}
+
+async function offerBlackout() {
+  const { onBlackOut } = await import("./blackout.js");
+  onBlackOut((paint) => withDraft((draft) => repaint(draft, paint)));
 }
 
 function refresh() {
@@ -87,15 +92,16 @@ async function add(draft) {
   settle(draft);
 }
 
-/** @param {Draft} draft @param {import("./blackout.js").Part} part */
-async function blackOut(draft, part) {
+/** @param {Draft} draft @param {(png: Blob) => Promise<Blob>} paint */
+async function repaint(draft, paint) {
   if (!draft.image) return;
-  draft.image.png = await blackedOut(draft.image.png, part);
+  draft.image.png = await paint(draft.image.png);
   // An earlier try uploaded the image as it was.
   if (draft.fields.screenshot_attachment_id) unstage(draft.fields.screenshot_attachment_id);
   delete draft.fields.screenshot_attachment_id;
   await store(draft);
   if (draft === drafts.at(-1)) showSummary(dialog, draft);
+  announce(dialog.dataset.blackedOut);
 }
 
 /** A late answer for one draft leaves a newer one alone. @param {Draft} draft */
@@ -123,13 +129,12 @@ form.addEventListener("submit", (event) => {
 });
 
 dialog.addEventListener("keydown", (event) => {
-  if (event.key === "Escape" && !event.isComposing) discard();
+  if (event.key === "Escape" && !isComposing(event)) discard();
   else if (event.target === comment && submits(event)) form.requestSubmit();
   else return;
   event.preventDefault();
 });
 
-onBlackOut((part) => withDraft((draft) => blackOut(draft, part)));
 find("#draft-cancel").onclick = discard;
 reminder.onclick = () => show(find("#annotate"), reminder.getBoundingClientRect());
 for (const type of ["close", "toggle"]) dialog.addEventListener(type, refresh);

@@ -23,6 +23,7 @@ export function showSummary(dialog, { fields, image }) {
   URL.revokeObjectURL(thumbnail.src);
   slot("screenshot").hidden = !image;
   if (!image) return;
+  Object.assign(thumbnail, { width: image.width, height: image.height });
   thumbnail.src = URL.createObjectURL(image.png);
   thumbnail.alt = fill(dialog.dataset.alt ?? "", { source: fields.source_label });
 }

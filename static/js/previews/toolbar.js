@@ -1,5 +1,5 @@
 // The address bar and the buttons beside it.
-import { find, on } from "../dom.js";
+import { find, isComposing, on } from "../dom.js";
 import { clearError } from "../errors.js";
 
 /** @import { Preview } from "../preview.js" */
@@ -10,7 +10,7 @@ const problem = find("#preview-problem");
 /** @param {Preview} preview */
 export function connectToolbar(preview) {
   preview.addEventListener("frame", () => {
-    field.blur();
+    leaveField(preview);
     follow(preview);
   });
   preview.addEventListener("page", () => follow(preview));
@@ -20,8 +20,8 @@ export function connectToolbar(preview) {
     go(preview, field.value.trim());
   });
   field.addEventListener("focus", () => field.select());
-  field.addEventListener("keydown", ({ key }) => {
-    if (key !== "Escape") return;
+  field.addEventListener("keydown", (event) => {
+    if (event.key !== "Escape" || isComposing(event)) return;
     field.value = addressOf(preview);
     clearError(problem);
   });
@@ -61,6 +61,11 @@ function go(preview, typed) {
   const route = opened && typed.startsWith(`${opened.label}/`) ? typed.slice(opened.label.length) : typed;
   if (!frame || opened?.kind !== "app" || !route.startsWith("/")) return preview.open(typed);
   clearError(problem);
-  field.blur();
+  leaveField(preview);
   frame.navigate(route);
+}
+
+/** As in a browser, the keyboard goes on to the page. @param {Preview} preview */
+function leaveField({ iframe }) {
+  if (document.activeElement === field) iframe?.focus();
 }
