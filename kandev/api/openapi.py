@@ -11,7 +11,7 @@ from flask.typing import ResponseReturnValue
 
 from kandev import __version__
 from kandev.api.answers import Error
-from kandev.api.operations import Operation, from_path, operation
+from kandev.api.operations import Operation, from_path, operation, operation_of
 from kandev.core.schemas import readable_size
 
 blueprint = Blueprint("openapi", __name__)
@@ -53,6 +53,8 @@ def _routes(app: Flask) -> Iterator[tuple[str, str, str, Operation]]:
     """Path, method, name and operation. A rule for several collections is a path for each."""
     for rule in app.url_map.iter_rules():
         if rule.rule.startswith(PREFIX):
+            described = operation_of(app.view_functions[rule.endpoint])
+            assert described, f"{rule} lacks @operation"
             [method] = set(rule.methods or ()) - {"HEAD", "OPTIONS"}
             path, name = rule.rule.removeprefix(PREFIX), rule.endpoint.removeprefix("api.")
             choice = re.search(r"<any\((.*?)\):\w+>", path)
@@ -62,7 +64,7 @@ def _routes(app: Flask) -> Iterator[tuple[str, str, str, Operation]]:
                     re.sub(r"<(\w+)>", r"{\1}", chosen),
                     method.lower(),
                     f"{name}.{word}".rstrip("."),
-                    vars(app.view_functions[rule.endpoint])["operation"],
+                    described,
                 )
 
 

@@ -55,6 +55,10 @@ def operation(summary: str, answers: Answers, upload: Upload | None = None) -> C
     return describe
 
 
+def operation_of(view: object) -> Operation | None:
+    return getattr(view, "operation", None)
+
+
 def from_path(schema: Any, path: Mapping[str, str]) -> dict[str, str]:
     """A schema that the socket shares holds ids which HTTP has in its path."""
     named = {"id" if name == "item_id" else name: value for name, value in path.items()}

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from kandev.core import logins
 from kandev.core.errors import Forbidden, Unauthorized
 from kandev.core.languages import gettext as _
+from kandev.core.schemas import excerpt
 from kandev.core.settings import settings
 
 # Every Kandev on a host name uses this prefix, and cookies ignore ports.
@@ -52,7 +53,10 @@ def require_allowed_host(host: str) -> None:
         ipaddress.ip_address(name.strip("[]"))
     except ValueError:
         raise Forbidden(
-            _("Kandev does not answer to the name “%(name)s”. Add it to KANDEV_ALLOWED_HOSTS.", name=name)
+            _(
+                "Kandev does not answer to the name “%(name)s”. Add it to KANDEV_ALLOWED_HOSTS.",
+                name=excerpt(name),
+            )
         ) from None
 
 

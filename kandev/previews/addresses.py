@@ -26,7 +26,7 @@ class Address:
 def from_typed(folder: Path, typed: str) -> Address:
     text = typed.strip()
     if text.startswith("file://"):
-        return from_path(folder, unquote(urlsplit(text).path))
+        return from_path(folder, unquote(re.sub(r"\Afile://[^/]*|[?#].*", "", text)))
     path = re.split(r"[?#]", text)[0]
     if workspace.is_html(path) and not _starts_with_host(folder, path):
         file = from_path(folder, path if workspace.holds(folder, path) else unquote(path))

@@ -9,6 +9,7 @@ from pathlib import Path, PurePosixPath
 
 from kandev.core.errors import Invalid
 from kandev.core.languages import gettext as _
+from kandev.core.schemas import storable
 from kandev.core.settings import settings
 from kandev.tasks import present
 
@@ -52,6 +53,8 @@ def confined(folder: Path, path: str) -> Path:
             )
         if any(part.startswith(".") for part in place.relative_to(folder).parts):
             raise Invalid(_("“%(path)s” is hidden, and previews never show dotfiles.", path=path[:200]))
+    if storable(str(real)) != str(real):
+        raise Invalid(_("“%(path)s” leads to a name that is not valid text. Rename it.", path=path[:200]))
     home = settings().home
     if real.is_relative_to(home) and home not in folder.parents:
         raise Invalid(_("“%(path)s” is in Kandev's own data, which previews never show.", path=path[:200]))

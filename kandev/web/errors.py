@@ -2,7 +2,7 @@
 
 from flask import Flask, render_template, request
 from flask.typing import ResponseReturnValue
-from werkzeug.exceptions import HTTPException
+from werkzeug.exceptions import BadHost, HTTPException
 
 from kandev.core.errors import Invalid, KandevError, LimitExceeded, NotFound, Unauthorized
 from kandev.core.faults import fault
@@ -24,7 +24,8 @@ def _answer_fault(error: OSError) -> ResponseReturnValue:
 
 
 def _answer(error: KandevError, status: int) -> ResponseReturnValue:
-    if not wants_page():
+    # A page's links cannot be built on a host name that is none.
+    if not wants_page() or isinstance(request.routing_exception, BadHost):
         return error.body(), status
     if isinstance(error, Unauthorized):
         page = request.path if is_login_link() else request.full_path.rstrip("?")

@@ -1,13 +1,17 @@
 """Applies the access guard to every request, and the protective headers to every answer."""
 
-from flask import Flask, Response, request
+from flask import Flask, Response, current_app, request
 
+from kandev.api.operations import operation_of
 from kandev.core import access
 from kandev.core.errors import Invalid
 from kandev.core.languages import gettext as _
+from kandev.core.requests import require_whole
 from kandev.core.runtime import runtime
+from kandev.core.schemas import KIB, MAX_JSON_BYTES
 
 OPEN_ENDPOINTS = {"static", "healthz", "login.new", "login.create"}
+MAX_LOGIN_BYTES = 64 * KIB
 SECRET_HEADER = "X-Kandev-Secret"
 # A page cannot put headers on a socket, so it offers its secret as a second protocol.
 SOCKET_PROTOCOL = "kandev"
@@ -39,6 +43,14 @@ def _guard() -> None:
         raise Invalid(_("The address holds a NUL character."))
     if request.endpoint not in OPEN_ENDPOINTS and not is_login_link():
         admit()
+    if request.method not in ("GET", "HEAD") and not _is_upload():
+        require_whole(MAX_LOGIN_BYTES if request.endpoint in OPEN_ENDPOINTS else MAX_JSON_BYTES)
+
+
+def _is_upload() -> bool:
+    """Its route has a limit of its own."""
+    described = operation_of(current_app.view_functions.get(request.endpoint or ""))
+    return bool(described and described.upload) and request.mimetype == "multipart/form-data"
 
 
 def is_login_link() -> bool:

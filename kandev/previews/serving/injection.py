@@ -21,19 +21,23 @@ Scripts = dict[str, dict[str, str]]
 
 
 async def read_head(chunks: AsyncIterator[bytes], charset: str | None) -> tuple[bytes, bytes]:
-    """Little more than the head, where a policy may stand, and what has arrived beyond that."""
-    data, size = b"", 2 * KIB
+    """The head, where a policy may stand, and what has arrived beyond it."""
+    data, last_start = b"", 0
     async for chunk in chunks:
         data += chunk
         # Fewer bytes could be half of a byte order mark.
-        while len(data) > 2:
-            text = decoded(data[:size], markup.codec_of(data, charset))
-            if size >= MAX_HEAD_BYTES or not all(map(_is_in_head, markup.tags(text))):
+        if len(data) < 3:
+            continue
+        codec = markup.codec_of(data, charset)
+        text = decoded(data[:MAX_HEAD_BYTES], codec)
+        for tag in markup.tags(text, last_start):
+            last_start = tag.start
+            if not _is_in_head(tag):
+                size = len(encoded(text[: tag.start], codec))
                 return data[:size], data[size:]
-            if size >= len(data):
-                break
-            size *= 4
-    return data, b""
+        if len(data) >= MAX_HEAD_BYTES:
+            break
+    return data[:MAX_HEAD_BYTES], data[MAX_HEAD_BYTES:]
 
 
 def scripts_for(app: str, head: bytes, beyond: bytes) -> Scripts:

@@ -50,9 +50,9 @@ def bom_length(text: str) -> int:
     return next((len(mark) for mark in ("\ufeff", "\xef\xbb\xbf") if text.startswith(mark)), 0)
 
 
-def tags(text: str) -> Iterator[Tag]:
+def tags(text: str, start: int = 0) -> Iterator[Tag]:
     """Lazily, because most callers stop at the end of the head."""
-    position = bom_length(text)
+    position = start or bom_length(text)
     while token := _TOKEN.match(text, position):
         position = token.end()
         if token["text"]:

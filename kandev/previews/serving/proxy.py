@@ -47,7 +47,7 @@ class Proxy:
         url = URL(self._target + request.raw_path, encoded=True)
         sent = headers.for_app(visit)
         try:
-            if request.headers.get("Upgrade", "").lower() == "websocket":
+            if sockets.is_asked_for(request):
                 return await sockets.relay(request, self._client, url, sent)
             if request.headers.get("Expect", "").lower() == "100-continue":
                 await request.writer.write(b"HTTP/1.1 100 Continue\r\n\r\n")

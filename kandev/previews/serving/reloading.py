@@ -9,8 +9,10 @@ from urllib.parse import unquote
 
 from aiohttp import web
 
-from kandev.core.errors import KandevError
+from kandev.core.errors import Invalid, KandevError
+from kandev.core.languages import gettext as _
 from kandev.core.schemas import MIB, Schema, decode
+from kandev.previews.serving import sockets
 from kandev.previews.serving.assets import PREFIX
 
 PATH = f"{PREFIX}changes"
@@ -32,6 +34,8 @@ class Loaded(Schema):
 
 async def announce_change(request: web.BaseRequest, find: Find) -> web.StreamResponse:
     page = web.WebSocketResponse(max_msg_size=MIB)
+    if not sockets.is_asked_for(request):
+        raise Invalid(_("There is nothing at this address."))
     await page.prepare(request)
     files = _Watched(find)
     while not page.closed:

@@ -15,6 +15,10 @@ MAX_MESSAGE_BYTES = 100 * MIB
 Socket = web.WebSocketResponse | aiohttp.ClientWebSocketResponse
 
 
+def is_asked_for(request: web.BaseRequest) -> bool:
+    return request.headers.get("Upgrade", "").lower() == "websocket"
+
+
 async def relay(
     request: web.BaseRequest, client: aiohttp.ClientSession, url: URL, headers: CIMultiDict[str]
 ) -> web.StreamResponse:
