@@ -175,8 +175,8 @@ def test_a_ticked_photo_loses_its_metadata(task, session, image_format):
 
 
 def test_an_error_in_redaction_aborts_the_publish_and_quotes_nothing(session, github, monkeypatch, caplog):
-    def fail(_self, texts, _keys):
-        raise ValueError(texts)
+    def fail(_self, strings):
+        raise ValueError(list(strings))
 
     ok(session.send("Private words"))
     monkeypatch.setattr(Redactor, "redact_each", fail)
