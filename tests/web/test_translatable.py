@@ -10,7 +10,7 @@ from kandev.core import errors
 from kandev.core.settings import ROOT
 
 # Names, keys and examples, which are the same in every language.
-UNTRANSLATED = re.compile(r"Kandev|UTC|Alt\+Shift\+\w|~/code/my-app|&\w+;")
+UNTRANSLATED = re.compile(r"Kandev|UTC|~/code/my-app|&\w+;")
 SPOKEN = re.compile(r'\b(?:aria-label|title|placeholder|alt|hx-confirm)="([^"]*)"')
 
 
