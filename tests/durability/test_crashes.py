@@ -38,7 +38,7 @@ class CrashingServer:
         """gunicorn replaces a worker, which is what the kernel picks when memory runs out."""
         main = psutil.Process(self.client.process.pid)
         [worker] = eventually(lambda: [each for each in main.children() if not has_ended(each.pid)])
-        self.bereaved |= {worker.pid, *(child.pid for child in worker.children(recursive=True))}
+        self.bereaved |= {worker, *worker.children(recursive=True)}
         if worker_alone:
             worker.kill()
             eventually(lambda: has_ended(worker.pid))
@@ -110,7 +110,7 @@ def test_kill_9_at_random_moments_loses_nothing_repeats_nothing_and_leaves_nothi
                 if number % 2:
                     await_next_prompt(owners)
                 time.sleep(moments.uniform(0, 0.5))
-                server.crash(worker_alone=number % 3 == 1)
+                server.crash(worker_alone=number % 3 != 1)
                 if any(part.done() for part in load):
                     break
         finally:
@@ -118,7 +118,8 @@ def test_kill_9_at_random_moments_loses_nothing_repeats_nothing_and_leaves_nothi
     for part in load:
         part.result()
 
-    eventually(lambda: all(map(has_ended, server.bereaved)))
+    # By more than its id, which the system gives out again in a long run.
+    eventually(lambda: all(not each.is_running() or has_ended(each.pid) for each in server.bereaved))
     for owner in owners:
         owner.finish()
     outcomes = sum((owner.outcomes for owner in owners), Counter())
