@@ -1,19 +1,14 @@
 """Times requests and page loads, directly and through a preview: python -m bench.proxy"""
 
-import argparse
 import http.client
-import os
-import shutil
 import statistics
-import tempfile
-import time
 from contextlib import contextmanager
-from pathlib import Path
 from urllib.parse import urlsplit
 
-from playwright.sync_api import sync_playwright
-
-from bench.serving import served
+from bench import targets
+from bench.browsers import chromium
+from bench.figures import report, rounded, timed_ms
+from bench.serving import cpu_ms, served
 from tests.support.apps import VITE, App, copy_app
 from tests.support.client import TOKEN, ok
 
@@ -28,22 +23,21 @@ require("http").createServer((request, response) => {{{{
 """
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--requests", type=int, default=300, help="of each body, each way")
-    parser.add_argument("--loads", type=int, default=15, help="of the page, each way")
-    options = parser.parse_args()
-    with tempfile.TemporaryDirectory() as scratch, served(Path(scratch)) as (client, server):
-        task, worker = client.new_task(), server.children()[0]
-        print(f"{'median':28}{'direct':>11}{'proxied':>11}{'ratio':>8}{'Kandev CPU':>13}")
+def main(requests=300, loads=11):
+    with served() as (client, server):
+        task = client.new_task()
         with running(["node", "-e", BODY_SERVER], task) as urls:
-            for name, path in (("1 MB script", "script"), ("1 MB page", "page")):
-                compare(name, [fetcher(url + path) for url in urls], options.requests, worker)
-        write_modules(task.client.workspace)
-        with running(VITE, task) as urls, browser_page(task.client) as page:
-            compare(f"{MODULES}-module Vite page", [loader(page, url) for url in urls], options.loads, worker)
-            print(f"bridge before any capture: {bridge_bytes(page, task) / 1000:.1f} KB transferred")
-    print(f"{os.cpu_count()} cores, load average {os.getloadavg()[0]:.1f}")
+            bodies = [
+                compare(f"1 MB {kind}", [fetcher(url + kind) for url in urls], requests, server)
+                for kind in ("script", "page")
+            ]
+        ratio, baseline = max(bodies)
+        report(targets.PROXY_BODY, ratio, baseline=baseline)
+        write_modules(client.workspace)
+        with running(VITE, task) as urls, browser_page(client) as page:
+            ratio, baseline = compare("Vite page", [loader(page, url) for url in urls], loads, server)
+            report(targets.PROXY_VITE, ratio, baseline=baseline)
+            report(targets.BRIDGE, bridge_bytes(page, task) / 1000)
 
 
 @contextmanager
@@ -57,21 +51,17 @@ def running(command, task):
         app.stop()
 
 
-def compare(name, ways, rounds, worker):
+def compare(name, ways, rounds, server):
     """The two ways take turns, so that a busy machine slows both."""
     for way in ways * 2:
         way()
-    before = sum(worker.cpu_times()[:2])
-    timings = [[timed(way) for way in ways] for _round in range(rounds)]
-    cpu = (sum(worker.cpu_times()[:2]) - before) / rounds * 1000
+    before = cpu_ms(server)
+    timings = [[timed_ms(way) for way in ways] for _round in range(rounds)]
+    cpu = (cpu_ms(server) - before) / rounds
     direct, proxied = map(statistics.median, zip(*timings, strict=True))
-    print(f"{name:28}{direct:8.1f} ms{proxied:8.1f} ms{proxied / direct:7.2f}×{cpu:10.1f} ms", flush=True)
-
-
-def timed(way):
-    start = time.perf_counter()
-    way()
-    return (time.perf_counter() - start) * 1000
+    baseline = f"direct: {rounded(direct)} ms"
+    report(f"Through a preview: {name}", proxied, baseline=f"{baseline}; Kandev's CPU: {rounded(cpu)} ms")
+    return proxied / direct, f"{name}, {baseline}"
 
 
 def fetcher(url):
@@ -95,9 +85,8 @@ def write_modules(workspace):
 
 @contextmanager
 def browser_page(client):
-    with sync_playwright() as playwright:
-        path = os.environ.get("KANDEV_TEST_BROWSER") or shutil.which("chromium")
-        page = playwright.chromium.launch(executable_path=path).new_page()
+    with chromium() as browser:
+        page = browser.new_page()
         page.goto(f"{client.url}/?token={TOKEN}")
         yield page
 

@@ -5,12 +5,14 @@ import logging
 import shutil
 import stat
 import threading
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 
 from flask import Flask, current_app
 
 from kandev.core.errors import KandevError, NotFound
+from kandev.core.faults import StorageFault
 from kandev.core.settings import write_private
 from kandev.review import plumbing
 from kandev.review.store import Store, locked, store_path, writing
@@ -48,7 +50,7 @@ def _take_baseline(app: Flask, task_id: str) -> None:
             take(get_task(task_id))
     except (KandevError, OSError) as error:
         log.warning("event=checkpoint.baseline task_id=%s outcome=failed cause=%r", task_id, error)
-    with app.app_context():
+    with app.app_context(), suppress(StorageFault):
         try:
             get_task(task_id)
         except NotFound:

@@ -59,15 +59,11 @@ def _noted(store: Store, turn_id: str, reverted: bool) -> Iterator[None]:
 
 async def finish_interrupted(runtime: Runtime) -> None:
     """A crash must not leave a folder half reverted."""
-    await runtime.call(_finish_noted)
-    await asyncio.Future()
-
-
-def _finish_noted() -> None:
-    for note in store_path("").glob(f"*/{_NOTE}"):
+    for note in list(store_path("").glob(f"*/{_NOTE}")):
         # A refusal is logged, and leaves each file whole.
         with suppress(KandevError, OSError):
-            set_reverted(note.parent.name, *json.loads(note.read_text()))
+            await runtime.insist(set_reverted, note.parent.name, *json.loads(note.read_text()))
+    await asyncio.Future()
 
 
 def _require_no_agent_in(folder: Path) -> None:
