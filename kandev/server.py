@@ -3,11 +3,14 @@
 import logging
 import re
 import threading
+from collections.abc import Callable
+from functools import cache, partial
 from typing import Any
 
 import msgspec
 from flask import Flask, request
 from flask.json.provider import DefaultJSONProvider
+from werkzeug.routing import Rule
 
 from kandev import api, live, web
 from kandev.agents.dispatcher import dispatch
@@ -30,10 +33,17 @@ class _Json(DefaultJSONProvider):
         return msgspec.json.encode(obj).decode()
 
 
+class _Rule(Rule):
+    def _compile_builder(self, append_unknown: bool = True) -> Callable[..., tuple[str, str]]:
+        """On the first `url_for`. Compiling every route's builders is most of the work of making the app."""
+        builder = cache(partial(super()._compile_builder, append_unknown))
+        return lambda *arguments, **values: builder()(*arguments, **values)
+
+
 def create_app(settings: Settings | None = None) -> Flask:
     app = create_core_app(settings)
     app.config.update(MAX_CONTENT_LENGTH=MAX_JSON_BYTES, MAX_FORM_MEMORY_SIZE=MAX_JSON_BYTES)
-    app.json = _Json(app)
+    app.json, app.url_rule_class = _Json(app), _Rule
     _require_runtime(app)
     web.install(app)
     app.register_blueprint(api.blueprint)

@@ -5,7 +5,7 @@ from typing import TypeVar
 
 import click
 
-from kandev.cli.running import opened_app
+from kandev.cli.running import opened_app, plain_errors
 
 Command = TypeVar("Command", bound=Callable[..., None])
 
@@ -53,13 +53,23 @@ def _serve(host: str, port: int, no_open: bool, folder: str | None, landing: Cal
 
         def announce() -> None:
             with app.app_context():
-                page = server.url + landing()
+                page = server.url + _reached(landing)
                 click.echo(f"Kandev is running at {server.url}. This link logs you in, once:", err=True)
                 click.echo(f"{page}token={printed}")
                 if opened:
                     _open_browser(f"{page}token={opened}")
 
         server.serve(announce)
+
+
+def _reached(landing: Callable[[], str]) -> str:
+    """The server is up by now, and of use without that page."""
+    try:
+        with plain_errors():
+            return landing()
+    except click.ClickException as error:
+        error.show()
+        return "/?"
 
 
 def _open_browser(url: str) -> None:

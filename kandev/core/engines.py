@@ -20,12 +20,11 @@ OPTIONS: dict[str, Any] = {
     "hide_parameters": True,
 }
 _POOLS: dict[str, dict[str, Any]] = {
-    "sqlite": {"max_overflow": 40},
+    "sqlite": {"pool_size": 8, "max_overflow": 40},
     # A server takes 100 connections unless it is told otherwise, and a new one is slow.
     "postgresql": {
-        "pool_size": 32,
-        "max_overflow": 0,
-        "pool_use_lifo": True,
+        "pool_size": 24,
+        "max_overflow": 24,
         "pool_pre_ping": True,
         "isolation_level": "REPEATABLE READ",
     },
@@ -67,7 +66,7 @@ def _unusable() -> Invalid:
 
 
 def options_for(url: sa.URL) -> dict[str, Any]:
-    return OPTIONS | {"pool_timeout": WAIT_SECONDS} | _POOLS[url.get_backend_name()]
+    return OPTIONS | {"pool_timeout": WAIT_SECONDS, "pool_use_lifo": True} | _POOLS[url.get_backend_name()]
 
 
 def prepare(engine: sa.Engine) -> None:

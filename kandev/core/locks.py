@@ -101,8 +101,8 @@ class ServerLock:
             if connection.scalar(sa.select(sa.func.pg_try_advisory_lock(lock_key("server")))):
                 return
             holder = connection.scalar(_HOLDER, {"key": lock_key("server")}) or ""
-        # This server's own last connection, which the database does not yet know to be dead.
-        raise StorageFault("busy") if self._name and holder == self._name else AlreadyRunning(holder)
+        # A command that soon lets go, or this server's last connection, which is not yet known to be dead.
+        raise StorageFault("busy") if self._name and holder in ("", self._name) else AlreadyRunning(holder)
 
     def _sign(self, connection: sa.Connection) -> None:
         with connection.begin():

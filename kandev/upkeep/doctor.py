@@ -1,5 +1,6 @@
 """Looks at what Kandev depends on, and says how to mend what is wrong. It changes no data."""
 
+import os
 import shutil
 import tempfile
 from collections.abc import Callable, Iterator
@@ -88,13 +89,19 @@ def _database() -> _Findings:
     with db.engine.connect() as connection:
         if damage := file and rows.damage_in(connection):
             raise StorageFault("damaged", damage)
-        if not file and connection.exec_driver_sql("SHOW transaction_read_only").scalar() == "on":
+        if _is_read_only(connection):
             raise StorageFault("read-only")
         tasks = connection.exec_driver_sql("SELECT count(*) FROM tasks").scalar()
     if revision == known_revisions()[-1]:
         yield Status.OK, f"{where}. Tasks: {tasks}."
     else:
         yield Status.NOTE, f"{where} is from an older Kandev. Start this one to upgrade it."
+
+
+def _is_read_only(connection: sa.Connection) -> bool:
+    if file := sqlite_file():
+        return not os.access(file, os.W_OK)
+    return connection.exec_driver_sql("SHOW transaction_read_only").scalar() == "on"
 
 
 def _attachments() -> _Findings:

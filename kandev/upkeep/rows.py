@@ -62,13 +62,12 @@ def tables_of(connection: sa.Connection) -> list[sa.Table]:
 def copy(tables: Sequence[sa.Table], source: sa.Connection, target: sa.Connection) -> None:
     """A row whose key the target has already is left out."""
     for table in tables:
-        keys = list(table.primary_key)
-        taken = set(map(tuple, target.execute(sa.select(*keys))))
-        for batch in (
-            source.execute(table.select().execution_options(yield_per=_BATCH)).mappings().partitions()
-        ):
-            if rows := [dict(row) for row in batch if tuple(row[key] for key in keys) not in taken]:
-                target.execute(table.insert(), rows)
+        names, keys = table.columns.keys(), table.primary_key.columns.keys()
+        taken = set(map(tuple, target.execute(sa.select(*table.primary_key))))
+        for batch in source.execute(table.select().execution_options(yield_per=_BATCH)).partitions():
+            rows = [dict(zip(names, row, strict=True)) for row in batch]
+            if new := [row for row in rows if tuple(row[key] for key in keys) not in taken]:
+                target.execute(table.insert(), new)
 
 
 def damage_in(connection: sa.Connection) -> str | None:

@@ -1,5 +1,6 @@
 import json
 import os
+import shutil
 import signal
 import socket
 import subprocess
@@ -11,8 +12,10 @@ import requests
 
 from kandev.cli import main
 from kandev.core.settings import ROOT
+from tests.core.released.folder import TRANSCRIPT
 from tests.support import captures
 from tests.support.client import TOKEN, Client, eventually, ok
+from tests.support.commands import succeeds
 
 FLASK = (sys.executable, "-m", "flask", "--app", str(ROOT / "app.py"))
 
@@ -79,6 +82,62 @@ def test_flask_has_every_command_and_starts_nothing_for_one(serve):
     assert (
         json.loads(subprocess.run([*FLASK, "feedback", "list", task.id, "--json"], **options).stdout)["items"]
         == []
+    )
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("program", [FLASK, (sys.executable, "-m", "kandev")], ids=["flask", "kandev"])
+def test_each_command_works_in_a_process_of_its_own(serve, environment, github, tmp_path, program):
+    """Each imports only what it needs, which a test in this process would not notice."""
+
+    def output(*arguments, **options):
+        options |= {
+            "env": os.environ | environment | {"PATH": str(github.gh.parent)},
+            "capture_output": True,
+            "text": True,
+        }
+        result = subprocess.run([*program, *arguments], **options)
+        assert result.returncode == 0, result.stderr
+        used.add(arguments[0])
+        return result.stdout
+
+    used = {"serve", "demo"}
+    (github.gh.parent / "git").symlink_to(shutil.which("git"))
+    server = serve("demo", program=program)
+    task = server.new_task()
+    ok(task.new_session().send("Fix it", [task.add(captures.screenshot(task.upload()))]))
+    assert "Fix it" in output("inbox", "--task", task.id)
+    assert len(ok(task.request("GET", "/turns"))["turns"]) == 1
+    assert [output("mcp", input=""), output("feedback", "list", task.id)] == ["", ""]
+    (tmp_path / "cart.jsonl").write_text("\n".join(map(json.dumps, TRANSCRIPT)))
+    session_id = output("import", tmp_path / "cart.jsonl").strip()
+    assert "share.html" in output("share", "export", session_id, "--out", tmp_path / "out")
+    link, listed = output("share", "publish", session_id, "--yes").strip(), output("share", "list")
+    assert link in listed
+    output("share", "revoke", listed.split()[0])
+    assert (output("token"), output("sweep")) == (f"{TOKEN}\n", "Attachments removed: 0\n")
+    assert json.loads(output("doctor", "--json"))["ok"]
+    backup = output("backup", tmp_path).strip()
+    server.process.terminate()
+    server.process.wait()
+    output("restore", backup)
+    assert used == set(main.commands)
+
+
+@pytest.mark.database("sqlite")
+def test_flask_names_a_bad_setting_too(environment):
+    variables = os.environ | environment | {"KANDEV_PREVIEW_PORTS": "many"}
+    result = subprocess.run([*FLASK, "token"], env=variables, capture_output=True, text=True)
+    assert_fails_in_one_line(result, "KANDEV_PREVIEW_PORTS")
+
+
+@pytest.mark.database("sqlite")
+def test_a_database_command_does_not_load_the_pages(environment):
+    heavy = "{'kandev.web', 'kandev.api', 'kandev.redaction', 'alembic', 'gunicorn'}"
+    code = f"import sys, kandev.cli; kandev.cli.main(['sweep'], standalone_mode=False); print({heavy} & set(sys.modules))"
+    succeeds(environment, "sweep")
+    assert subprocess.check_output([sys.executable, "-c", code], env=os.environ | environment).endswith(
+        b"set()\n"
     )
 
 

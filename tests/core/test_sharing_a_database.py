@@ -15,7 +15,7 @@ from kandev.core.database import db, transaction
 from kandev.core.locks import exclusively
 from kandev.core.settings import Settings
 from kandev.tasks import Task
-from tests.core.released.record import TRANSCRIPT
+from tests.core.released.folder import TRANSCRIPT
 from tests.support import captures
 from tests.support.client import ok
 from tests.support.commands import succeeds

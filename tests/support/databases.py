@@ -5,6 +5,7 @@ import shutil
 import subprocess
 import tempfile
 import uuid
+from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
@@ -54,12 +55,14 @@ def database_url(request, tmp_path):
 class Cluster:
     """A PostgreSQL server that listens only on a socket in its folder."""
 
-    def __init__(self, folder):
+    def __init__(self, folder, disk=None):
         initdb = shutil.which("initdb") or max(Path("/usr/lib/postgresql").glob("*/bin/initdb"), default=None)
         assert initdb, "--all needs the PostgreSQL server's programs: install them, or put initdb on PATH"
         self.folder, self._programs, self._databases = folder, Path(initdb).parent, []
+        self._data = f"{disk.folder if disk else folder}/data"
         # PostgreSQL refuses to run as root.
-        self._user = "nobody" if os.geteuid() == 0 else None
+        self._prefix = [*disk.enter, "unshare", "--map-user=1", "--map-group=1"] if disk else []
+        self._user = "nobody" if os.geteuid() == 0 and not disk else None
         if self._user:
             shutil.chown(folder, self._user)
         # As on most servers, and unlike in SQLite, text sorts by language and the clock is not on UTC.
@@ -94,20 +97,26 @@ class Cluster:
             return cursor.description and cursor.fetchall()
 
     def _run(self, program, *arguments):
-        command = [self._programs / program, "-D", f"{self.folder}/data", *arguments]
+        command = [*self._prefix, self._programs / program, "-D", self._data, *arguments]
         subprocess.run(command, user=self._user, cwd=self.folder, check=True, stdout=subprocess.DEVNULL)
+
+
+@contextmanager
+def temporary_cluster(disk=None):
+    with tempfile.TemporaryDirectory() as folder:
+        cluster = Cluster(folder, disk)
+        try:
+            yield cluster
+        finally:
+            cluster.stop("immediate")
 
 
 @pytest.fixture(scope="session")
 def postgresql(tmp_path_factory):
-    with tempfile.TemporaryDirectory() as folder:
-        cluster = Cluster(folder)
-        try:
-            cluster.execute("CREATE DATABASE migrated")
-            _migrate(cluster.url("migrated"), tmp_path_factory.mktemp("template"))
-            yield cluster
-        finally:
-            cluster.stop("immediate")
+    with temporary_cluster() as cluster:
+        cluster.execute("CREATE DATABASE migrated")
+        _migrate(cluster.url("migrated"), tmp_path_factory.mktemp("template"))
+        yield cluster
 
 
 def _migrate(url, home):

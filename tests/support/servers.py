@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from urllib.parse import urlsplit
 
 import pytest
+from jinja2 import FileSystemBytecodeCache
 from werkzeug.serving import make_server
 
 from kandev.core.database import db
@@ -35,8 +36,10 @@ def environment(home, database_url):
 
 
 @pytest.fixture
-def app(environment):
+def app(environment, tmp_path_factory):
     app = create_app(Settings.from_environment(environment))
+    # Each test has a new home, and would compile every template again.
+    app.jinja_env.bytecode_cache = FileSystemBytecodeCache(str(tmp_path_factory.getbasetemp()))
     yield app
     with app.app_context():
         db.engine.dispose()

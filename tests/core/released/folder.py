@@ -11,6 +11,17 @@ from tests.support.repositories import git
 
 RECORDED_IN = Path("/srv/kandev")
 VERSIONS = sorted(file.stem for file in Path(__file__).parent.glob("*.json"))
+TRANSCRIPT = [
+    {"type": role, "uuid": role, "parentUuid": parent, "sessionId": "cart", "cwd": "/srv/cart"}
+    | {
+        "timestamp": "2027-01-01T09:00:00Z",
+        "message": {"role": role, "content": [{"type": "text", "text": text}]},
+    }
+    for role, parent, text in [
+        ("user", None, "Why is the cart empty?"),
+        ("assistant", "user", "Its key changed."),
+    ]
+]
 _PATHS = {"tasks": ("workspace_path", "repository_path", "worktree_path"), "preview_ports": ("folder",)}
 
 

@@ -16,7 +16,7 @@ import pytest
 import requests
 
 from kandev import __version__
-from tests.core.released.folder import RECORDED_IN, answer
+from tests.core.released.folder import RECORDED_IN, TRANSCRIPT, answer
 from tests.review.folders import HandOff, items
 from tests.support import captures
 from tests.support.client import TOKEN, eventually, ok
@@ -30,17 +30,6 @@ EDIT = {
     "status": "completed",
     "content": [{"type": "diff", "path": "web/index.html", "oldText": "Shop", "newText": "Store"}],
 }
-TRANSCRIPT = [
-    {"type": role, "uuid": role, "parentUuid": parent, "sessionId": "cart", "cwd": "/srv/cart"}
-    | {
-        "timestamp": "2027-01-01T09:00:00Z",
-        "message": {"role": role, "content": [{"type": "text", "text": text}]},
-    }
-    for role, parent, text in [
-        ("user", None, "Why is the cart empty?"),
-        ("assistant", "user", "Its key changed."),
-    ]
-]
 
 
 @pytest.fixture
