@@ -52,5 +52,9 @@ def _own_environment(tmp_path_factory):
 @pytest.fixture(scope="session")
 def browser_type_launch_args(browser_type_launch_args):
     """The system's Chromium where there is one, else the one that Playwright installed."""
-    path = os.environ.get("KANDEV_TEST_BROWSER") or shutil.which("chromium-headless-shell") or shutil.which("chromium")
+    path = (
+        os.environ.get("KANDEV_TEST_BROWSER")
+        or shutil.which("chromium-headless-shell")
+        or shutil.which("chromium")
+    )
     return {**browser_type_launch_args, "executable_path": path}

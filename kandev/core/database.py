@@ -71,8 +71,28 @@ def connect(app: Flask, settings: Settings) -> None:
     db.init_app(app)
     with app.app_context():
         engines.prepare(db.engine)
-    # This process's writers wait here, where they hold no connection and need not sleep and retry.
-    app.extensions["kandev.writer"] = threading.Lock()
+    app.extensions["kandev.writers"] = _Writers()
+
+
+class _Writers:
+    """This process's writers wait here, where they hold no connection and need not sleep and retry."""
+
+    def __init__(self) -> None:
+        self._lock, self._commits = threading.Lock(), 0
+
+    @contextmanager
+    def turn(self) -> Iterator[None]:
+        """Gives up only when the line does not move."""
+        seen = self._commits
+        while not self._lock.acquire(timeout=engines.WAIT_SECONDS):
+            if seen == self._commits:
+                raise StorageFault("busy")
+            seen = self._commits
+        try:
+            yield
+            self._commits += 1
+        finally:
+            self._lock.release()
 
 
 def sqlite_file() -> Path | None:
@@ -94,7 +114,7 @@ def transaction() -> Iterator[None]:
     session.close()
     callbacks = session.info["after_commit"] = []
     try:
-        with explained(), _turn_to_write(), session.begin():
+        with explained(), current_app.extensions["kandev.writers"].turn(), session.begin():
             session.connection(execution_options={"writing": True})
             yield
     finally:
@@ -106,17 +126,6 @@ def transaction() -> Iterator[None]:
         except StorageFault as error:
             # The change is stored, so its caller must not hear that it failed.
             log.warning("event=database.after_commit outcome=failed fault=%s", error.kind)
-
-
-@contextmanager
-def _turn_to_write() -> Iterator[None]:
-    lock = current_app.extensions["kandev.writer"]
-    if not lock.acquire(timeout=engines.WAIT_SECONDS):
-        raise StorageFault("busy")
-    try:
-        yield
-    finally:
-        lock.release()
 
 
 def after_commit(callback: Callable[[], object]) -> None:

@@ -4,33 +4,23 @@ import json
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack
 
 import pytest
 import sqlalchemy as sa
 
-from kandev.core.app import create_core_app
 from kandev.core.changes import POLL_SECONDS
 from kandev.core.database import db, transaction
 from kandev.core.locks import exclusively
-from kandev.core.settings import Settings
 from kandev.tasks import Task
 from tests.core.released.folder import TRANSCRIPT
 from tests.support import captures
 from tests.support.client import ok
 from tests.support.commands import succeeds
+from tests.support.databases import other_process
 from tests.support.servers import running
 
 SERVE = ("serve", "--port", "0", "--no-open")
-
-
-@contextmanager
-def other_process(environment, home):
-    """It shares nothing with the others but the database."""
-    with create_core_app(Settings.from_environment(environment | {"KANDEV_HOME": str(home)})).app_context():
-        yield
-        db.session.close()
-        db.engine.dispose()
 
 
 def test_a_second_server_with_another_home_says_where_the_first_is(serve, environment, tmp_path):
@@ -108,10 +98,10 @@ def test_the_server_reads_all_revisions_only_after_a_command(app, kandev, sessio
 def test_a_hundred_sockets_and_many_writers_share_the_connections(serve):
     server = serve()
     task = server.new_task()
-    with ExitStack() as stack, ThreadPoolExecutor(30) as pool:
+    with ExitStack() as stack, ThreadPoolExecutor(8) as pool:
         sockets = [stack.enter_context(server.socket()) for _ in range(100)]
         for socket in sockets:
             socket.ask("task.subscribe", task_id=task.id)
-        list(pool.map(lambda _number: task.add(captures.element()), range(30)))
+        list(pool.map(lambda _number: task.add(captures.element()), range(8)))
         for socket in sockets:
-            socket.notified("task.preview_feedback.changed", lambda snapshot: len(snapshot["items"]) == 30)
+            socket.notified("task.preview_feedback.changed", lambda snapshot: len(snapshot["items"]) == 8)

@@ -115,14 +115,19 @@ def temporary_cluster(disk=None):
 def postgresql(tmp_path_factory):
     with temporary_cluster() as cluster:
         cluster.execute("CREATE DATABASE migrated")
-        _migrate(cluster.url("migrated"), tmp_path_factory.mktemp("template"))
+        with other_process(
+            {"KANDEV_DATABASE_URL": cluster.url("migrated")}, tmp_path_factory.mktemp("template")
+        ):
+            migrate()
         yield cluster
 
 
-def _migrate(url, home):
-    app = create_core_app(Settings.from_environment({"KANDEV_HOME": str(home), "KANDEV_DATABASE_URL": url}))
-    with app.app_context():
-        migrate()
+@contextmanager
+def other_process(environment, home):
+    """It shares nothing with the others but the database."""
+    with create_core_app(Settings.from_environment(environment | {"KANDEV_HOME": str(home)})).app_context():
+        yield
+        db.session.close()
         db.engine.dispose()
 
 
