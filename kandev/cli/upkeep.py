@@ -51,12 +51,14 @@ def restore(file: Path) -> None:
     from kandev.upkeep import restore
 
     with app_context():
-        restored = restore.restore(file.expanduser().resolve())
+        restored = restore.restore(file.expanduser().resolve(), _tell_of_set_aside)
         _summarise("Restored", restored.inventory, restored.inventory.lacking_in(settings().home))
     if restored.earlier:
         click.echo(f"To undo this: kandev restore {shlex.quote(str(restored.earlier))}", err=True)
-    if restored.set_aside:
-        click.echo(f"The earlier database could not be read. It is now in {restored.set_aside}", err=True)
+
+
+def _tell_of_set_aside(folder: Path) -> None:
+    click.echo(f"The earlier database could not be read. It is now in {folder}", err=True)
 
 
 def _summarise(done: str, inventory: "Inventory", missing: Collection[str]) -> None:

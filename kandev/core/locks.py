@@ -20,8 +20,6 @@ from kandev.core.faults import StorageFault, explained
 from kandev.core.languages import gettext as _
 from kandev.core.settings import settings
 
-# PostgreSQL cuts a connection's name to 63 bytes.
-_MAX_NAME = 63
 _HOLDER = sa.text(
     "SELECT application_name FROM pg_locks JOIN pg_stat_activity USING (pid) "
     "WHERE locktype = 'advisory' AND granted AND datname = current_database() "
@@ -39,7 +37,7 @@ class AlreadyRunning(Unavailable):
                 "Another Kandev is starting on this database, or restoring it. Try again in a moment."
             )
         else:
-            where = url if socket.gethostname().startswith(machine) else f"{url} ({machine})"
+            where = url if holder in (url, _signature(url)) else f"{url} ({machine})"
             message = _("Kandev is already running at %(url)s. Use that one, or stop it first.", url=where)
         super().__init__(message)
         self.holder, self.url = holder, url
@@ -76,7 +74,7 @@ class ServerLock:
         self._file.truncate(0)
 
     def publish(self, url: str) -> None:
-        self._name = f"{url} {socket.gethostname()}"[:_MAX_NAME]
+        self._name = _signature(url)
         with explained():
             self._file.write(url.encode())
         if self._connection:
@@ -142,6 +140,11 @@ def exclusively(purpose: str) -> Iterator[None]:
             with suppress(StorageFault):
                 connection.rollback()
             connection.close()
+
+
+def _signature(url: str) -> str:
+    """The name of the server's connection, which PostgreSQL cuts to 63 bytes."""
+    return f"{url} {socket.gethostname()}"[:63]
 
 
 def _lock_path(purpose: str) -> Path:

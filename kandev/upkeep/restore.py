@@ -2,6 +2,7 @@
 
 import shutil
 import tempfile
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -38,15 +39,15 @@ class Restored:
     inventory: Inventory
     # A backup of what was there.
     earlier: Path | None
-    # The folder with the earlier database, if that could not be read.
-    set_aside: Path | None
 
 
-def restore(file: Path) -> Restored:
+def restore(file: Path, on_set_aside: Callable[[Path], object]) -> Restored:
+    """The caller hears at once where an unreadable database went, because a later step may fail."""
     with _without_server(), tempfile.TemporaryDirectory(prefix=".kandev-", dir=settings().home) as name:
         scratch = Path(name)
         rehearsed = _prepare(file, scratch)
-        set_aside = _set_aside_if_unreadable()
+        if (present := sqlite_file()) and not _is_readable():
+            on_set_aside(_set_aside(present))
         migrate(server_is_locked=True)
         # No command can write between the saving and the replacing.
         with transaction():
@@ -58,7 +59,7 @@ def restore(file: Path) -> Restored:
             _add_files(restored, scratch)
         for folder in before.folders() - restored.folders():
             shutil.rmtree(settings().home / folder, ignore_errors=True)
-    return Restored(restored, earlier, set_aside)
+    return Restored(restored, earlier)
 
 
 def _without_server() -> ServerLock:
@@ -89,10 +90,7 @@ def _prepare(file: Path, scratch: Path) -> Path:
     return rehearsed
 
 
-def _set_aside_if_unreadable() -> Path | None:
-    file = sqlite_file()
-    if not file or _is_readable():
-        return None
+def _set_aside(file: Path) -> Path:
     db.engine.dispose()
     (folder := new_backup_path(settings().home, "set-aside", "")).mkdir()
     for part in (Path(f"{file}{suffix}") for suffix in ("", "-wal", "-shm")):

@@ -107,7 +107,7 @@ def test_a_database_that_cannot_be_read_is_set_aside(recorded, saved, workspace,
     home = tmp_path / "earlier/home"
     spoil(home / "kandev.sqlite3")
     spoilt, environment = (home / "kandev.sqlite3").read_bytes(), {"KANDEV_HOME": str(home)}
-    succeeds(environment, "restore", saved)
+    assert f"{home}/backups/set-aside-" in succeeds(environment, "restore", saved).stderr
     assert [file.read_bytes() for file in home.glob("backups/set-aside-*/kandev.sqlite3")] == [spoilt]
     with running(environment, workspace) as server:
         assert len(titles(server)) == 3
