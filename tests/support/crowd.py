@@ -32,7 +32,7 @@ def add_tasks(app, folder, count):
 
 @dataclass
 class Crowd:
-    """One task, with a hand-off session, a short one that is shared, and one whose agent is in a turn."""
+    """A task with two hand-off sessions, of which one is shared, and another task's session in a turn."""
 
     task: client.Task
     session: client.Session
@@ -42,12 +42,14 @@ class Crowd:
     @classmethod
     def begin(cls, kandev):
         """It needs GitHub, and an agent named `scripted` whose first turn never ends."""
-        task = kandev.new_task()
-        crowd = cls(task, task.new_session(), task.new_session(), task.new_session("scripted"))
+        (elsewhere := kandev.workspace.with_name("busy")).mkdir()
+        task, other = kandev.new_task(), kandev.new_task(path=elsewhere)
+        crowd = cls(task, task.new_session(), task.new_session(), other.new_session("scripted"))
         ok(crowd.busy.send("Keep at it"))
-        eventually(lambda: crowd.busy.messages(delivery="sending"))
+        eventually(lambda: crowd.busy.messages(delivery="sending"), 60)
         ok(crowd.shared.send("Look at this"))
         ok(task.request("PUT", "/plan", {"content": "Step one\n\nStep two", "expected_version": 0}))
+        ok(task.request("POST", "/dev_server", {"command": "true"}))
         return crowd
 
     def grow(self, count):
@@ -61,7 +63,7 @@ class Crowd:
             ok(task.request("POST", "/previews", {"path": name}))
             ok(self.shared.request("POST", "/shares", {}))
             if len(self.busy.queue()["entries"]) < 9:
-                ok(self.busy.send("Next", attachment_ids=[task.upload()]))
+                ok(self.busy.send("Next", attachment_ids=[self.busy.task.upload()]))
 
     def add_pending(self, count):
         for number in range(count):
@@ -84,7 +86,7 @@ class Crowd:
 
     def _values(self):
         task = self.task
-        region = next(item for item in folders.items(task) if item["kind"] == "screenshot")
+        region = next(item for item in folders.items(task) if item["capture"]["kind"] == "screenshot")
         sighting = {"sighting": json.dumps({"round": region["round"], "viewport_width": 1280})}
         ok(
             task.request(
@@ -96,7 +98,7 @@ class Crowd:
         rehearsal = self.shared.request("POST", "/shares?dry_run=true", {})
         preview = {"session_id": self.shared.id, "digest": rehearsal.headers["Snapshot-Digest"]}
         [first] = ok(self.session.request("GET", "/messages?limit=1"))["messages"]
-        entry = {"session_id": self.busy.id, "message_id": self.busy.queue()["entries"][0]["id"]}
+        busy = {"task_id": self.busy.task.id, "session_id": self.busy.id}
         usual = {
             "task_id": task.id,
             "session_id": self.session.id,
@@ -109,8 +111,8 @@ class Crowd:
             "static": {"stamp": "any", "filename": "app.css"},
             "workbench.show": {"session": self.session.id},
             "workbench.earlier": {"before": 2**30},
-            "workbench.entry_editor": entry,
-            "api.messages.entries": {"session_id": self.busy.id},
+            "workbench.entry_editor": busy | {"message_id": self.busy.queue()["entries"][0]["id"]},
+            "api.messages.entries": busy,
             "api.review.image": {"item_id": region["id"]},
             "api.shares.index": {"session_id": self.shared.id},
             **dict.fromkeys(["review.diff", "api.review.diff"], versions),
