@@ -2,7 +2,6 @@
 
 from kandev.agents.agent import Agent
 from kandev.agents.limits import Misbehaved
-from kandev.agents.logs import log_path as log_path
 from kandev.core.errors import KandevError
 from kandev.core.languages import gettext as _
 

@@ -41,6 +41,10 @@ class _Stopped(Exception):
     """The user pressed Stop, and the agent cannot or will not listen."""
 
 
+class _AdapterMissing(Exception):
+    """Nothing has failed yet: the page offers to install it."""
+
+
 class Runner:
     def __init__(self, runtime: Runtime, task_id: str, session_id: str):
         self._runtime = runtime
@@ -62,6 +66,8 @@ class Runner:
             try:
                 async with self._started() as (connection, alive):
                     await self._serve(connection, alive)
+            except _AdapterMissing:
+                pass
             except _Stopped:
                 await self._change(turns.finish, "cancelled")
             except Exception as error:
@@ -88,6 +94,8 @@ class Runner:
             await self._unless_stopped(install, None)
             await self._change(turns.finish_install)
             return await self._prepare()
+        if self._agent.installable and await self._change(turns.put_off_start):
+            raise _AdapterMissing
         await self._runtime.call(presets.require_startable, self._agent)
         return session, self._agent, folder
 

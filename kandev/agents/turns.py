@@ -84,6 +84,15 @@ def show_activity(task_id: str, session_id: str, activity: str | None) -> None:
         bump(task_id, Topic.SESSIONS)
 
 
+def put_off_start(task_id: str, session_id: str) -> bool:
+    """Whether the session can do without its agent for now, because no message waits."""
+    with changing_session(task_id, session_id) as session:
+        if queue.with_delivery(session, Delivery.WAITING):
+            return False
+        _end_turn(session, State.IDLE)
+        return True
+
+
 def finish_install(task_id: str, session_id: str) -> None:
     with changing_session(task_id, session_id) as session:
         session.install_requested = False

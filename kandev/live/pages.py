@@ -11,7 +11,8 @@ from kandev.conversations.streams import Stream
 from kandev.core.changes import Topic
 from kandev.core.schemas import Count, Id
 from kandev.live import tails
-from kandev.live.subscriptions import TaskSubscription
+from kandev.live.subscriptions import TaskSubscription, notification
+from kandev.rendering import markdown
 from kandev.tasks import Task
 from kandev.web.workbench import Workbench
 
@@ -40,8 +41,8 @@ class _Reading:
             return []
         first, self._taken = not self._taken, self._taken + len(chunks)
         settled, self._tail = tails.split(self._tail + "".join(chunks))
-        shown = {"id": self.stream.message_id, "first": first, "settled": settled, "tail": self._tail}
-        return [render_template("workbench/_stream.html", **shown)]
+        html = {"settled": str(markdown(settled)), "tail": str(markdown(self._tail, highlighted=False))}
+        return [notification("page.words", {"id": self.stream.message_id, "first": first, **html})]
 
 
 class PageSubscription(TaskSubscription):

@@ -67,7 +67,7 @@ class ListSubscription(Subscription):
         super().__init__(None)
 
     def _read(self) -> list[str]:
-        return [_notification("tasks.changed", {})]
+        return [notification("tasks.changed", {})]
 
 
 class TaskSubscription(Subscription):
@@ -113,7 +113,7 @@ class JsonSubscription(TaskSubscription):
             payload = (
                 COLLECTIONS[topic].snapshot(task.id) if topic in COLLECTIONS else about | self._rows(topic)
             )
-            yield _notification(f"task.{topic}.changed", payload)
+            yield notification(f"task.{topic}.changed", payload)
 
     def _rows(self, topic: Topic) -> dict[str, Any]:
         match topic:
@@ -137,8 +137,8 @@ class JsonSubscription(TaskSubscription):
         return {}
 
     def _farewell(self) -> str:
-        return _notification("task.deleted", {"task_id": self.task_id})
+        return notification("task.deleted", {"task_id": self.task_id})
 
 
-def _notification(action: str, payload: object) -> str:
+def notification(action: str, payload: object) -> str:
     return msgspec.json.encode({"type": "notification", "action": action, "payload": payload}).decode()

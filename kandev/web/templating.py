@@ -44,7 +44,7 @@ def install(app: Flask) -> None:
         "icon": icon,
         "abridged": overview.abridged,
         "shapes": shapes,
-        "diff_lines": rendering.diff_lines,
+        "drawn_diff": rendering.diff,
         "can_resend": queue.can_resend,
         "around_contexts": around_contexts,
         "with_paths": with_paths,

@@ -26,6 +26,7 @@ export function subscribe(action, payload, onNotification) {
     const frame = JSON.parse(data);
     if (frame.type === "error") toast(frame.payload.message, 8000);
     if (frame.type !== "notification") return;
+    document.dispatchEvent(new CustomEvent(frame.action, { detail: frame.payload }));
     showLive(true);
     onNotification?.();
   });

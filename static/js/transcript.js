@@ -1,9 +1,12 @@
-// Follows the end of the transcript, unless the user has scrolled up to read.
+// Adds an agent's words as they come, and follows the end unless the user has scrolled up to read.
 import { find } from "./dom.js";
 
+const NODES_IN_A_GROUP = 100;
 const transcript = find("#transcript");
 let following = true;
 let lastTop = 0;
+
+const isAtEnd = () => transcript.scrollHeight - transcript.scrollTop - transcript.clientHeight < 32;
 
 export function followTranscript() {
   following = true;
@@ -12,10 +15,35 @@ export function followTranscript() {
 }
 
 transcript.addEventListener("scroll", () => {
-  const { scrollTop, scrollHeight, clientHeight } = transcript;
-  const atEnd = scrollHeight - scrollTop - clientHeight < 32;
-  following = atEnd || (following && scrollTop >= lastTop);
-  lastTop = scrollTop;
+  following = isAtEnd() || (following && transcript.scrollTop >= lastTop);
+  lastTop = transcript.scrollTop;
+});
+
+// What the user unfolds stays where it is. Following goes on if the end is still in view.
+transcript.addEventListener("click", ({ target }) => {
+  if (!(target instanceof Element && target.closest("summary"))) return;
+  following = false;
+  requestAnimationFrame(() => {
+    following = isAtEnd();
+  });
+});
+
+// Not through htmx, whose events make every part of the page look for changes. Settled blocks come
+// once; only the tail after them is replaced.
+document.addEventListener("page.words", (event) => {
+  const words = /** @type {CustomEvent} */ (event).detail;
+  const prose = document.getElementById(`prose-${words.id}`);
+  if (prose && words.first) prose.innerHTML = '<div class="prose"></div>';
+  const tail = prose?.lastElementChild;
+  if (!prose || !tail) return;
+  tail.insertAdjacentHTML("beforebegin", words.settled);
+  tail.innerHTML = words.tail;
+  // Each layout visits every child of the message, but passes over an unchanged group in one step.
+  const loose = [...prose.childNodes].filter((node) => !(node instanceof HTMLDivElement));
+  if (loose.length < NODES_IN_A_GROUP) return;
+  const group = /** @type {Element} */ (tail.cloneNode());
+  for (const node of loose) group.append(node);
+  tail.before(group);
 });
 
 const observer = new ResizeObserver(() => following && followTranscript());

@@ -23,7 +23,7 @@ def claude(task, agent, program):
         echo "npm http fetch GET 200 adapter.tgz"
         until [ -e {agent.folder}/gate ]; do sleep 0.05; done""",
     )
-    return task.new_session("claude").reaches("FAILED")
+    return task.new_session("claude").reaches("IDLE")
 
 
 def listed(kandev):
@@ -45,6 +45,13 @@ def test_one_click_installs_the_pinned_adapter_with_progress_and_starts_it(
     arguments = (agent.folder / "arguments").read_text().split()
     assert {"@agentclientprotocol/claude-agent-acp@0.117.1", "--ignore-scripts"} <= set(arguments)
     assert refusal(claude.request("POST", "/install")) == (409, "conflict")
+
+
+def test_a_missing_adapter_is_a_failure_only_once_a_message_needs_it(claude):
+    assert claude.messages() == []
+    ok(claude.send("Go"))
+    sent, error = claude.reaches("FAILED").messages()
+    assert (sent["delivery"], "needs its ACP adapter" in error["content"]) == ("failed", True)
 
 
 def test_a_stopped_install_leaves_nothing(kandev, claude, agent, home):

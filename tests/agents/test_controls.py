@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 from tests.agents import offers
 from tests.support.client import eventually
 from tests.support.pages import DESKTOP, button, composer, send
-from tests.web.test_phone import LONG, NARROW, assert_accessible, assert_fits
+from tests.web.checks import LONG, NARROW, assert_accessible, assert_fits
 
 
 @pytest.fixture

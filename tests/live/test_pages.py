@@ -27,7 +27,7 @@ def test_a_word_costs_a_small_frame_however_long_its_message_is(kandev, task, ag
         cursor = {"task_id": task.id, "session_id": session.id, "revision": 0, "position": 0}
         socket.connection.send(json.dumps({"action": "page.subscribe", "payload": cursor}))
         ok(session.send("Go"))
-        next_frame_with(socket, 'id="tail-')
+        next_frame_with(socket, "page.words")
         agent.open_gate("one")
         assert len(next_frame_with(socket, "Alpha")) < 500
         eventually(lambda: session.messages()[-1]["content"] == LONG + "Alpha ")
@@ -49,7 +49,13 @@ def test_a_long_message_is_rewritten_seldom(task, agent, kandev):
 
 
 def test_a_page_that_opens_during_a_message_shows_each_word_once(kandev, task, agent, visit):
-    words = ["One\n\n```python\nx = ", {"gate": "a"}, "1\n```\n\nTwo", {"gate": "b"}, "\n\n```python\ndef f"]
+    words = [
+        "One\n\n" * 60 + "```python\nx = ",
+        {"gate": "a"},
+        "1\n```\n\nTwo",
+        {"gate": "b"},
+        "\n\n```python\ndef f",
+    ]
     agent.plays([*words, {"gate": "c"}])
     session = task.new_session("scripted")
     ok(session.send("Go"))
@@ -57,14 +63,14 @@ def test_a_page_that_opens_during_a_message_shows_each_word_once(kandev, task, a
     page = visit(kandev, f"/tasks/{task.id}")
     answer = page.locator(".message.assistant")
     agent.open_gate("a")
-    expect(answer).to_have_text("One x = 1 Two")
+    expect(answer).to_have_text("One " * 60 + "x = 1 Two")
     page.reload()
     wait_until_live(page)
     agent.open_gate("b")
-    expect(answer).to_have_text("One x = 1 Two def f")
+    expect(answer).to_have_text("One " * 60 + "x = 1 Two def f")
     agent.open_gate("c")
     expect(answer.locator(".t-k")).to_have_text("def")
-    expect(answer.locator(".prose")).to_have_text(["One x = 1 Two def f"])
+    expect(answer.locator(".prose")).to_have_text(["One " * 60 + "x = 1 Two def f"])
 
 
 def test_a_page_that_is_far_behind_starts_again_from_the_end(kandev, task, agent, visit, monkeypatch):

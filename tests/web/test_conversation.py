@@ -1,6 +1,6 @@
 from playwright.sync_api import expect
 
-from tests.support import captures
+from tests.support import captures, crowd
 from tests.support.client import eventually, ok
 from tests.support.pages import button, composer, send, wait_until_live
 
@@ -153,3 +153,45 @@ def test_the_divider_is_dragged_and_remembered(workbench):
     workbench.reload()
     wait_until_live(workbench)
     assert workbench.get_by_role("region", name="Conversation").bounding_box()["width"] == 720
+
+
+def test_a_large_tool_call_is_abridged_and_unfolds_where_it_is(kandev, task, agent, visit):
+    output = {"type": "content", "content": {"type": "text", "text": "line\n" * 2000 + "Last line"}}
+    diff = DIFF | {"newText": "<p>\n" * 300}
+    call = {"sessionUpdate": "tool_call", "status": "completed", "title": "Build"}
+    agent.plays(
+        ["Words\n\n" * 50, call | EDIT | {"content": [diff]}, call | {"toolCallId": "2", "content": [output]}]
+    )
+    session = task.new_session("scripted")
+    ok(session.send("Go"))
+    page = visit(kandev, f"/tasks/{session.reaches('IDLE').task.id}")
+    edit, build = page.locator(".message").nth(2), page.locator(".message").nth(3)
+    place = build.locator("summary").bounding_box()
+    build.locator("summary").click()
+    expect(build.locator(".output")).to_be_visible()
+    assert build.locator("summary").bounding_box() == place
+    expect(build).not_to_contain_text("Last line")
+    button(build, "Show all").click()
+    expect(build.locator(".output")).to_contain_text("Last line")
+    expect(edit.locator(".line")).to_have_count(200)
+    button(edit, "Show all").click()
+    expect(edit.locator(".line.added")).to_have_count(300)
+
+
+def test_the_home_page_abridges_a_long_group_but_keeps_a_task_whose_agent_works(
+    app, kandev, task, agent, visit
+):
+    agent.plays([{"gate": "never"}])
+    session = task.new_session("scripted")
+    ok(session.send("Go"))
+    eventually(agent.prompts)
+    ok(task.request("PATCH", "", {"step": "backlog"}))
+    crowd.add_tasks(app, kandev.workspace, 60)
+    page = visit(kandev)
+    wait_until_live(page)
+    expect(page.locator(".task-row")).to_have_count(51)
+    expect(page.locator(".task-row").last).to_contain_text("Fix the shop")
+    page.get_by_role("link", name="Show all 61").click()
+    wait_until_live(page)
+    kandev.new_task()
+    expect(page.locator(".task-row")).to_have_count(62)
