@@ -6,6 +6,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 
+import psutil
 import pytest
 import sqlalchemy as sa
 
@@ -15,8 +16,8 @@ from kandev.core.locks import exclusively
 from kandev.tasks import Task
 from tests.core.released.folder import TRANSCRIPT
 from tests.support import captures
-from tests.support.client import ok
-from tests.support.commands import succeeds
+from tests.support.client import eventually, ok
+from tests.support.commands import complaint, succeeds
 from tests.support.databases import other_process
 from tests.support.servers import running
 
@@ -28,6 +29,19 @@ def test_a_second_server_with_another_home_says_where_the_first_is(serve, enviro
     ok(server.page("/healthz"))
     server.environment = environment | {"KANDEV_HOME": str(tmp_path / "other")}
     assert f"running at {server.url}." in server.command(*SERVE).stderr
+
+
+@pytest.mark.slow
+def test_a_worker_that_replaces_a_crashed_one_has_the_lock(serve, environment, agent, tmp_path):
+    server = serve()
+    task = server.new_task()
+    [worker] = psutil.Process(server.process.pid).children()
+    worker.kill()
+    eventually(lambda: not worker.is_running())
+    task.new_session("scripted").reaches("IDLE")
+    assert server.url in complaint(
+        environment | {"KANDEV_HOME": str(tmp_path / "other")}, "restore", "any.zip"
+    )
 
 
 @pytest.mark.database("postgresql")

@@ -1,13 +1,15 @@
 import json
+import os
 import random
 import shlex
 import sqlite3
+import subprocess
+import sys
 import zipfile
 from contextlib import closing
 
 import pytest
 
-from kandev.upkeep import restore
 from tests.review.folders import contents
 from tests.support import captures
 from tests.support.client import Session, Task, eventually, ok
@@ -70,17 +72,24 @@ def test_what_was_about_to_run_does_not_run_after_a_restore(environment, workspa
     assert (agent.prompts(), list(workspace.iterdir())) == (["Delete the old pages"], [])
 
 
-def test_a_restore_that_fails_at_its_last_step_leaves_the_rows(environment, workspace, saved, monkeypatch):
+@pytest.mark.parametrize(
+    "end", ["raise PermissionError(13, 'Denied', 'x')", "os.kill(os.getpid(), 9)"], ids=["error", "kill"]
+)
+def test_a_restore_that_ends_before_its_commit_leaves_the_data(environment, workspace, saved, end):
     with running(environment, workspace) as server:
-        server.new_task("Mine")
-
-    def refuse(*_arguments):
-        raise PermissionError(13, "Permission denied", "attachments")
-
-    monkeypatch.setattr(restore, "_add_files", refuse)
-    assert "Permission denied" in complaint(environment, "restore", saved)
+        attachment = server.new_task("Mine").upload()
+    code = (
+        "import os, sys, kandev.cli; from kandev.upkeep import restore\n"
+        f"def cut_short(*arguments, add=restore._add_files): add(*arguments); print('cut', flush=True); {end}\n"
+        "restore._add_files = cut_short; kandev.cli.main()"
+    )
+    result = subprocess.run(
+        [sys.executable, "-c", code, "restore", saved], env=os.environ | environment, capture_output=True
+    )
+    assert (result.returncode != 0, result.stdout) == (True, b"cut\n")
     with running(environment, workspace) as server:
         assert titles(server) == ["Mine"]
+        assert server.request("GET", f"/attachments/{attachment}/content").content == captures.png()
 
 
 def _overwrite(file, offset):
