@@ -43,7 +43,9 @@ def test_everything_moves_to_another_home_and_database_and_back(
         assert_whole(server, moved_to(tmp_path / "third"))
 
 
-def test_a_backup_is_private_and_holds_no_credential(saved, tmp_path):
+def test_a_backup_is_private_and_holds_no_credential(recorded, tmp_path):
+    (tmp_path / "earlier/home/github-token").write_text(GITHUB_TOKEN)
+    succeeds({"KANDEV_HOME": str(tmp_path / "earlier/home")}, "backup", saved := tmp_path / "saved.zip")
     with closing(sqlite3.connect(tmp_path / "earlier/home/kandev.sqlite3")) as database:
         [digests] = database.execute("SELECT cookie_digest, secret_digest FROM logins")
     with zipfile.ZipFile(saved) as archive:

@@ -29,6 +29,8 @@ def unpack(version, folder):
     """Makes `home` and `shop` in the folder, as if they had been recorded there. Returns the recording."""
     with tarfile.open(Path(__file__).with_name(f"{version}.tar.xz")) as archive:
         archive.extractall(folder, filter="data")
+    # It is the stand-in's, and with it a test would turn to the real GitHub.
+    (folder / "home/github-token").unlink()
     with closing(sqlite3.connect(folder / "home/kandev.sqlite3")) as database, database:
         for table, columns in _PATHS.items():
             for column in columns:
