@@ -65,6 +65,8 @@ class Cluster:
         self._user = "nobody" if os.geteuid() == 0 and not disk else None
         if self._user:
             shutil.chown(folder, self._user)
+            # For a server that a test starts without root's right to pass every folder.
+            Path(folder).chmod(0o710)
         # As on most servers, and unlike in SQLite, text sorts by language and the clock is not on UTC.
         language = ("--no-locale", "--locale-provider=icu", "--icu-locale=en-US", "--encoding=UTF8")
         self._run("initdb", "-U", "postgres", "--auth=trust", "--no-sync", *language)
