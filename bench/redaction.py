@@ -11,6 +11,7 @@ import time
 from collections import Counter
 from pathlib import Path
 
+from bench.figures import report
 from kandev.redaction import Redactor
 from tests.redaction import samples
 
@@ -18,14 +19,16 @@ ROOT = Path(__file__).parent.parent
 SUFFIXES = (".py", ".pyi", ".md", ".rst", ".js", ".mjs", ".ts", ".json", ".toml", ".yml", ".yaml", ".html")
 
 
-def main() -> None:
+def main(names=("speed",)) -> None:
     measures = {"accuracy": accuracy, "code": code, "speed": speed, "hostile": hostile}
     with tempfile.TemporaryDirectory() as cache:
         redactor = Redactor(
             roots=["/home/ann/shop"], home="/home/ann", known=["river-falcon-77"], cache_dir=Path(cache)
         )
-        print(f"first call, compiling the scanner's rules: {cpu_seconds(redactor, ['']):.1f} s")
-        for name in sys.argv[1:] or measures:
+        report(
+            "The first redaction, which compiles the scanner's rules", cpu_seconds(redactor, [""]), "s CPU"
+        )
+        for name in names:
             measures[name](redactor)
 
 
@@ -47,7 +50,9 @@ def speed(redactor: Redactor) -> None:
     for size in (1_500_000, 10_000_000):
         texts = conversation(size)
         seconds = min(cpu_seconds(redactor, texts) for _ in range(3))
-        print(f"{sum(map(len, texts)) / 1e6:.1f} MB in {len(texts)} strings: {seconds * 1000:.0f} ms CPU")
+        report(
+            f"Redact {sum(map(len, texts)) / 1e6:.1f} MB in {len(texts)} strings", seconds * 1000, "ms CPU"
+        )
 
 
 def hostile(redactor: Redactor) -> None:
@@ -89,4 +94,4 @@ def cpu_seconds(redactor: Redactor, texts: list[str]) -> float:
 
 
 if __name__ == "__main__":
-    main()
+    main(sys.argv[1:] or ["accuracy", "code", "speed", "hostile"])

@@ -10,6 +10,8 @@ from pathlib import Path
 import psutil
 import requests
 
+from bench import targets
+from bench.figures import report
 from bench.serving import served
 from kandev.conversations import messages
 from kandev.conversations.models import Kind, Message, Role
@@ -79,18 +81,15 @@ def measure(session, server):
 
     started = time.perf_counter()
     size = len(api().content)
-    print(f"{MESSAGES} messages, {size / 1e6:.2f} MB; load average {os.getloadavg()[0]:.1f}")
-    print(f"First preview after the server starts: {time.perf_counter() - started:.2f} s")
-    print(f"{'':34}{'median ms':>10}{'CPU ms':>10}")
+    report(f"The first preview after a start, {size / 1e6:.1f} MB", (time.perf_counter() - started) * 1000)
     workers = [server, *server.children()]
-    row("API, after a new message", workers, api, grow)
-    row("API, repeated", workers, api)
-    row("Dialog, after a new message", workers, dialog, grow)
-    row("Dialog, repeated", workers, dialog)
-    row("Dialog, Show all", workers, lambda: dialog(whole="on"), runs=COMMAND_RUNS)
+    row(targets.SHARE_PREVIEW, workers, api, grow)
+    row(targets.SHARE_REPEATED, workers, api)
+    row("Share dialog, after a new message", workers, dialog, grow)
+    row("Share dialog, repeated", workers, dialog)
+    row("Share dialog, Show all", workers, lambda: dialog(whole="on"), runs=COMMAND_RUNS)
     export = ("share", "export", session.id, "--out", str(client.workspace.parent / "out"))
     for name, arguments, before in [
-        ("kandev share list (start-up)", ("share", "list"), None),
         ("kandev share export, new message", export, grow),
         ("kandev share export, repeated", export, None),
     ]:
@@ -111,7 +110,8 @@ def row(name, processes, action, before=None, runs=RUNS):
         assert action(), "the request failed"
         seconds.append(time.perf_counter() - started)
         spent += cpu() - used
-    print(f"{name:34}{statistics.median(seconds) * 1000:10.0f}{spent / runs * 1000:10.0f}", flush=True)
+    report(name, statistics.median(seconds) * 1000)
+    report("  of which CPU time", spent / runs * 1000)
 
 
 if __name__ == "__main__":

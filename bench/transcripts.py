@@ -3,6 +3,7 @@
 import json
 import os
 import random
+import shutil
 import statistics
 import subprocess
 import sys
@@ -12,6 +13,12 @@ import uuid
 from itertools import count
 from pathlib import Path
 
+from bench import targets
+from bench.figures import report
+from bench.peers import program
+
+PEER = "claude-code-transcripts"
+RUNS = 5
 FOLDER = "/home/ada/code/shop"
 # Real code to read and edit, the same on any machine with this Python.
 CODE = [
@@ -21,15 +28,32 @@ CODE = [
 ]
 
 
-def main():
+def main(sizes=(10,)):
+    peer = shutil.which(PEER) or program(PEER)
     with tempfile.TemporaryDirectory() as scratch:
-        for megabytes in map(float, sys.argv[1:] or ["10", "100"]):
-            file = Path(scratch, "session.jsonl")
+        file, out = Path(scratch, "session.jsonl"), f"{scratch}/out"
+        ours = [sys.executable, "-m", "kandev", "share", "export", file, "--out", out]
+        theirs = [peer, "json", file, "-o", f"{out}-peer"]
+        # As after an install: the first runs compile the modules, and the scanner's rules.
+        environment = os.environ | {
+            "PYTHONDONTWRITEBYTECODE": "",
+            "PYTHONPYCACHEPREFIX": f"{scratch}/compiled",
+        }
+        write(file, 0.1)
+        for command in (ours, ours, theirs):
+            run(command, environment)
+        for megabytes in sizes:
             write(file, megabytes)
-            # The first run ever compiles the scanner's rules.
-            runs = [export(file, scratch) for _ in range(5 if megabytes <= 10 else 1)]
-            seconds, peak = statistics.median(run[0] for run in runs), max(run[1] for run in runs)
-            print(f"{megabytes:g} MB: {seconds:.2f} s of CPU time, {peak:.0f} MiB at most")
+            if megabytes == 10:
+                runs = [(run(ours, environment), run(theirs, environment)) for _ in range(RUNS)]
+                seconds, baseline = (statistics.median(pair[side][0] for pair in runs) for side in (0, 1))
+                report(targets.EXPORT, seconds, baseline=f"{PEER}: {baseline:.2f} s")
+                report("The same, against that peer", seconds / baseline, "×")
+                peak = runs[0][0][1]
+            else:
+                seconds, peak = run(ours, environment)
+                report(f"Export a {megabytes:g} MB Claude Code transcript", seconds, "s CPU")
+            report(f"Peak memory for {megabytes:g} MB", peak, "MiB")
 
 
 def write(file, megabytes):
@@ -80,13 +104,13 @@ def turn(number, chance):
     yield "assistant", [{"type": "text", "text": answer}], {}
 
 
-def export(file, scratch):
-    command = [sys.executable, "-m", "kandev", "share", "export", file, "--out", f"{scratch}/out"]
-    process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+def run(command, environment):
+    """Its CPU seconds and its peak memory in MiB."""
+    process = subprocess.Popen(command, env=environment, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
     _pid, status, usage = os.wait4(process.pid, 0)
     assert status == 0
     return usage.ru_utime + usage.ru_stime, usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
 
 
 if __name__ == "__main__":
-    main()
+    main([float(size) for size in sys.argv[1:]] or [10, 100])

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from kandev.core.errors import Invalid
 from kandev.shares import credentials, github
 
 
@@ -27,5 +28,8 @@ def connected() -> Account | None:
 def connect(pasted: str) -> None:
     """A token that GitHub refuses does not replace the stored one."""
     token = pasted.strip()
-    github.login_of(token)
+    try:
+        github.login_of(token)
+    except github.BadToken as error:
+        raise Invalid(str(error)) from None
     credentials.store(token)

@@ -36,6 +36,10 @@ class NoAnswer(GitHubError):
     """The request may have been carried out."""
 
 
+class BadToken(GitHubError):
+    """It is no token, or GitHub does not know it."""
+
+
 class _User(msgspec.Struct):
     login: str
 
@@ -106,7 +110,7 @@ def _request(token: str, method: str, path: str, body: Any = None) -> "Response"
         return request
 
     if not re.fullmatch(r"[!-~]{1,1000}", token):
-        raise GitHubError(_("That is not a GitHub token. Copy it again, without spaces or other text."))
+        raise BadToken(_("That is not a GitHub token. Copy it again, without spaces or other text."))
     try:
         return requests.request(
             method,
@@ -146,7 +150,7 @@ def _answer(response: "Response", shape: type[T]) -> T:
 def _require_success(response: "Response") -> None:
     if response.status_code >= 300:
         said = _message(response)
-        raise GitHubError(
+        raise (BadToken if response.status_code == 401 else GitHubError)(
             _(
                 "GitHub answered %(status)d (%(answer)s). %(remedy)s",
                 status=response.status_code,

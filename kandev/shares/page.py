@@ -7,12 +7,13 @@ from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache, partial
 from itertools import groupby
+from typing import NamedTuple
 
 import jinja2
 from markupsafe import Markup
 
 from kandev import __version__, rendering
-from kandev.core.languages import translate_templates
+from kandev.core.languages import gettext, translate_templates
 from kandev.core.settings import ROOT
 from kandev.shares.cache import user_cache
 from kandev.shares.snapshot import Block, DiffBlock, Message, Snapshot, TextBlock, ToolCallBlock
@@ -28,20 +29,23 @@ _STYLES = (
 MAX_HIGHLIGHTED_CHARS = 100_000
 _OUTLINE_CHARS = 120
 _SHORTEST_FOLDED_RUN = 4
+_PIECES_JOINED = 40
 
 
 def pieces(snapshot: Snapshot) -> Iterator[str]:
     blocks = [block for message in snapshot.messages for block in message.blocks]
     template = _environment(_code_chars(blocks) <= MAX_HIGHLIGHTED_CHARS).get_template("shares/page.html")
-    return template.generate(
+    stream = template.stream(
         snapshot=snapshot,
-        runs=_runs(snapshot),
+        rows=_rows(snapshot),
         outline=_outline(snapshot),
         tool_calls=sum(isinstance(block, ToolCallBlock) for block in blocks),
         changed_files=len({block.path for block in blocks if isinstance(block, DiffBlock)}),
         styles=_styles(),
         policy=policy(),
     )
+    stream.enable_buffering(_PIECES_JOINED)
+    return stream
 
 
 def _code_chars(blocks: list[Block]) -> int:
@@ -63,11 +67,25 @@ def _styles() -> Markup:
     return Markup(re.sub(r"(?s)/\*.*?\*/|(?<=\n)\s+", "", "".join(map(_read, _STYLES))))
 
 
-def _runs(snapshot: Snapshot) -> list[tuple[bool, list[tuple[int, Message]]]]:
-    """The numbered messages, and whether they fold into one line: many tool calls in a row, with no diff."""
-    grouped = groupby(enumerate(snapshot.messages, 1), key=lambda numbered: _is_routine(numbered[1]))
-    runs = [(routine, list(run)) for routine, run in grouped]
-    return [(routine and len(run) >= _SHORTEST_FOLDED_RUN, run) for routine, run in runs]
+class _Row(NamedTuple):
+    number: int
+    message: Message
+    # Whether it is headed by its speaker's name.
+    speaks: bool
+    # How many messages the fold that it opens holds: many tool calls in a row, with no diff.
+    opened: int
+    closes: bool
+
+
+def _rows(snapshot: Snapshot) -> Iterator[_Row]:
+    number, role = 0, ""
+    for routine, group in groupby(snapshot.messages, _is_routine):
+        run = list(group)
+        folded = len(run) if routine and len(run) >= _SHORTEST_FOLDED_RUN else 0
+        for place, message in enumerate(run, 1):
+            speaks = (message.role == "user" or message.role != role) and (place == 1 or not folded)
+            number, role = number + 1, message.role
+            yield _Row(number, message, speaks, folded if place == 1 else 0, place == folded)
 
 
 def _is_routine(message: Message) -> bool:
@@ -116,6 +134,8 @@ def _environment(highlighted: bool) -> jinja2.Environment:
     logo = Markup(_read("static/logo.svg").strip())
     environment.globals |= {
         "diff_lines": partial(rendering.diff_lines, highlighted=highlighted),
+        # A fifth of the cost of Jinja's own, and every message needs it.
+        "_": lambda text, **values: Markup(gettext(text)) % values,
         "drawn_diff": partial(rendering.diff, highlighted=highlighted),
         "icon": _icon,
         "icons": _icons(),

@@ -1,6 +1,7 @@
 """The published document. docs/snapshot.schema.json is its contract."""
 
 from datetime import datetime
+from itertools import zip_longest
 from typing import Any, Literal
 
 import msgspec
@@ -62,6 +63,14 @@ class Message(msgspec.Struct):
     role: Literal["user", "assistant", "system"]
     ts: datetime
     blocks: list[Block]
+
+    def with_outcomes(self) -> list[tuple[Block, ToolResultBlock | None]]:
+        """The other blocks, each with the result that follows it, as one follows only its call."""
+        return [
+            (block, after if isinstance(after, ToolResultBlock) else None)
+            for block, after in zip_longest(self.blocks, self.blocks[1:])
+            if not isinstance(block, ToolResultBlock)
+        ]
 
 
 class TaskFacts(msgspec.Struct):
