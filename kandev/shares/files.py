@@ -1,6 +1,7 @@
 """The three files of a share. The page and the README derive from snapshot.json alone, without an app."""
 
 import io
+import re
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import IO
@@ -16,6 +17,9 @@ from kandev.shares.snapshot import Snapshot
 
 _NAMES = SNAPSHOT, PAGE, README = "snapshot.json", "share.html", "README.md"
 _BUFFER_BYTES = 2**18
+_CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]")
+# Each of those holds one of these in UTF-8, which are far quicker to look for.
+_CONTROL_BYTES = bytes({*range(32), 0x7F, 0xC2} - set(b"\t\n\r"))
 
 
 def render(document: bytes) -> dict[str, bytes]:
@@ -35,7 +39,17 @@ def _write(snapshot: Snapshot, name: str, file: IO[bytes]) -> None:
         if name == SNAPSHOT:
             file.writelines(_json(snapshot))
         else:
-            file.writelines(map(str.encode, (page if name == PAGE else readme).pieces(snapshot)))
+            file.writelines(map(_as_text, (page if name == PAGE else readme).pieces(snapshot)))
+
+
+def _as_text(piece: str) -> bytes:
+    """A control character becomes its picture, such as ␛, so that printing a file drives no terminal."""
+    data = piece.encode()
+    if len(data.translate(None, _CONTROL_BYTES)) == len(data):
+        return data
+    return _CONTROL.sub(
+        lambda found: chr(0x2400 + ord(found[0])) if found[0] < " " else "\ufffd", piece
+    ).encode()
 
 
 def _json(snapshot: Snapshot) -> Iterator[bytes]:

@@ -2,18 +2,18 @@
 
 import logging
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 
 import sqlalchemy as sa
 
 from kandev.conversations.models import Session
 from kandev.core.changes import Topic, bump
 from kandev.core.database import db, new_id, now, transaction
-from kandev.core.errors import Conflict, Invalid, LimitExceeded, NotFound
+from kandev.core.errors import Conflict, Invalid, KandevError, LimitExceeded, NotFound, Unavailable
 from kandev.core.languages import gettext as _
 from kandev.core.locks import exclusively
 from kandev.core.logs import logged
-from kandev.core.schemas import MIB, Id, Schema, readable_size
+from kandev.core.schemas import MIB, Id, Schema, fingerprint, readable_size
 from kandev.shares import credentials, files, github, previewing
 from kandev.shares.inputs import Choices
 from kandev.shares.kept import Preview
@@ -40,8 +40,9 @@ class NewShare(Schema):
 
 
 def publish(task_id: str, session_id: str, new: NewShare) -> Share:
-    # The lock makes a repeat wait for the first request's row.
-    with logged("share.publish", session=session_id) as fields, exclusively("share"):
+    # A repeat waits for the first request's row. With 256 locks, a slow upload seldom holds up another.
+    lock = exclusively(f"share-{fingerprint(new.id)[:2]}") if new.id else nullcontext()
+    with logged("share.publish", session=session_id) as fields, lock:
         db.session.close()
         _require_known(new.backend)
         session = previewing.shareable_session(task_id, session_id)
@@ -69,6 +70,8 @@ def _upload(session: Session, new: NewShare) -> Share:
     else:
         preview = previewing.earlier_preview(session, new.digest, new.choices)
     contents, title = _files_within_limits(preview), preview.snapshot().task.title
+    # GitHub may take a minute, for which no connection to the database is held.
+    db.session.close()
     with _github_failing_as("gist_upload_failed"):
         gist = github.create_gist(token, title[:_MAX_DESCRIPTION_CHARS], contents)
     share = Share(
@@ -80,10 +83,22 @@ def _upload(session: Session, new: NewShare) -> Share:
         external_url=gist.url,
         snapshot_size_bytes=len(preview.document),
     )
-    with transaction():
-        db.session.add(share)
-        _announce(share)
+    try:
+        with transaction():
+            db.session.add(share)
+            _announce(share)
+    except KandevError as error:
+        raise Unavailable(f"{error} {_withdrawn(gist, token)}") from error
     return share
+
+
+def _withdrawn(gist: github.Gist, token: str) -> str:
+    """A link that is not recorded could not be revoked."""
+    try:
+        github.delete_gist(token, gist.id)
+    except github.GitHubError:
+        return _("The gist was created, but Kandev could not record it. Delete it at %(url)s", url=gist.url)
+    return _("The gist was deleted again, so nothing is shared.")
 
 
 def _files_within_limits(preview: Preview) -> dict[str, bytes]:

@@ -1,4 +1,6 @@
 import json
+import re
+from itertools import product
 
 import pytest
 from markdown_it import MarkdownIt
@@ -76,13 +78,21 @@ def test_the_page_is_accessible_in_both_schemes_and_fits_a_small_phone(shared_pa
     page, backgrounds = shared_page, set()
     page.evaluate((ROOT / "node_modules/axe-core/axe.min.js").read_text())
     page.evaluate("document.querySelectorAll('details').forEach(fold => fold.open = true)")
-    for scheme, width in (("light", 1440), ("dark", 320)):
+    for scheme, width in product(("light", "dark"), (1440, 320)):
         page.emulate_media(color_scheme=scheme)
         page.set_viewport_size({"width": width, "height": 800})
         assert page.evaluate("document.documentElement.scrollWidth") <= width
         assert page.evaluate("async () => (await axe.run()).violations.map(each => each.nodes[0].html)") == []
         backgrounds.add(page.evaluate("getComputedStyle(document.body).backgroundColor"))
     assert len(backgrounds) == 2
+
+
+def test_control_characters_are_shown_and_drive_no_terminal():
+    text = "a\x1b[2Jb\x07\x9b\0"
+    written = rendered(said(text), called(title=text, output=text, args={text: text}), title=text)
+    assert "a␛[2Jb␇\ufffd" in written["README.md"]
+    for name in ("share.html", "README.md"):
+        assert not re.search(r"[\0\x07\x1b\x9b]", written[name])
 
 
 def test_the_readme_holds_no_html_and_no_image(conversation):

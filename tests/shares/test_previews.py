@@ -4,6 +4,7 @@ import io
 import json
 import os
 import time
+from gettext import NullTranslations
 
 import jsonschema
 import pytest
@@ -11,6 +12,7 @@ from PIL import Image
 
 from kandev.conversations.models import State
 from kandev.conversations.shapes import Diff
+from kandev.core import languages
 from kandev.core.settings import ROOT
 from kandev.redaction import Redactor
 from kandev.shares import kept
@@ -199,3 +201,23 @@ def test_an_error_in_redaction_aborts_the_publish_and_quotes_nothing(session, gi
 def test_a_request_that_is_not_understood_publishes_nothing(session, github, query, body):
     assert refusal(session.request("POST", f"/shares{query}", body)) == (400, "validation_error")
     assert github.requests == []
+
+
+def test_a_preview_keeps_its_language_whoever_asks_for_its_files(session, github, monkeypatch):
+    class Marked(NullTranslations):
+        def gettext(self, message):
+            return f"译{message}"
+
+    monkeypatch.setattr(languages, "_catalog", lambda tag: NullTranslations() if tag == "en" else Marked())
+    ok(session.send("Hello"))
+    path = f"/tasks/{session.task.id}/sessions/{session.id}/shares"
+
+    def posted(language, query="", **body):
+        return session.task.client.request("POST", path + query, body, headers={"Accept-Language": language})
+
+    for previewed, publishing, tag in (("zh-CN", "en", "zh-Hans"), ("en", "zh-CN", "en")):
+        digest = posted(previewed, "?dry_run=true").headers["Snapshot-Digest"]
+        ok(posted(publishing, digest=digest), 201)
+        files = github.files()
+        assert f'<html lang="{tag}">' in files["share.html"]
+        assert {"译User" in files[name] for name in ("share.html", "README.md")} == {tag != "en"}

@@ -8,11 +8,13 @@ import requests
 import sqlalchemy as sa
 
 from kandev.core.database import db, transaction
+from kandev.core.errors import Unavailable
 from kandev.core.schemas import MIB
 from kandev.core.settings import Settings
 from kandev.shares import github as client
+from kandev.shares import publishing
 from kandev.shares.models import Share
-from tests.shares.conversations import publish, said, shares, store, token
+from tests.shares.conversations import dry_run, publish, said, shares, store, texts, token
 from tests.support.client import eventually, ok, refusal
 from tests.support.github import GITHUB_TOKEN
 
@@ -112,6 +114,34 @@ def test_a_create_that_times_out_is_not_retried_and_says_so(session, github, mon
     assert refusal(response) == (502, "gist_upload_failed")
     assert "may have been created" in response.json()["error"]
     assert (eventually(lambda: github.count("POST")), shares(session)) == (1, [])
+
+
+def test_while_an_upload_hangs_the_rest_keeps_working(session, github):
+    github.answering.clear()
+    with ThreadPoolExecutor() as pool:
+        uploads = [pool.submit(publish, session, id=name) for name in ("first", "second")]
+        eventually(lambda: len(github.gists) == 2)
+        ok(session.send("Meanwhile"))
+        assert texts(ok(dry_run(session)))[-1] == "Meanwhile"
+        github.answering.set()
+    assert [upload.result().status_code for upload in uploads] == [201, 201]
+
+
+@pytest.mark.parametrize(
+    ("deletes", "words"), [(True, "deleted again"), (False, "Delete it at https://gist")]
+)
+def test_a_gist_that_cannot_be_recorded_is_not_left_behind_silently(
+    session, github, monkeypatch, deletes, words
+):
+    def fail(_share):
+        raise Unavailable("The disk is full.")
+
+    monkeypatch.setattr(publishing, "_announce", fail)
+    if not deletes:
+        github.fails("DELETE", 503)
+    response = publish(session)
+    assert (refusal(response), shares(session)) == ((503, "unavailable"), [])
+    assert (words in response.json()["error"], github.gists == {}) == (True, deletes)
 
 
 def test_an_unreachable_github_is_safe_to_retry(app, session, environment):

@@ -8,13 +8,14 @@ from contextlib import closing
 from kandev.redaction import redactor
 from kandev.shares import publishing
 from tests.shares.conversations import texts, token
+from tests.support.client import ok
 from tests.transcripts.samples import CLAUDE, CODEX, FOLDER, GEMINI, OPENCODE, chat, claude, result, use
 
 EXPORT = """
 import sys
 from kandev.cli import main
 main(["share", "export", *sys.argv[1:]], standalone_mode=False)
-assert not {"sqlalchemy", "kandev.server"} & set(sys.modules)
+assert not {"sqlalchemy", "flask", "babel", "kandev.server"} & set(sys.modules)
 """
 
 
@@ -56,6 +57,19 @@ def test_a_published_file_can_be_revoked(run, saved, github):
     assert (share["url"], texts(github.snapshot())) == (link, ["One", "Two"])
     run("share", "revoke", share["id"])
     assert github.gists == {}
+
+
+def test_declining_to_publish_a_file_imports_nothing(run, saved, github, kandev):
+    assert "Nothing was published" in run("share", "publish", saved(chat("One")), input="n\n").stderr
+    assert (github.gists, ok(kandev.request("GET", "/tasks"))["tasks"]) == ({}, [])
+
+
+def test_a_file_is_published_under_the_name_that_its_import_was_given(run, saved, github, kandev):
+    file = saved(chat("Says too much"))
+    task_id = json.loads(run("import", file, "--json").stdout)["task_id"]
+    ok(kandev.request("PATCH", f"/tasks/{task_id}", {"title": "Discreet"}))
+    run("share", "publish", file, "--yes")
+    assert github.snapshot()["task"]["title"] == "Discreet"
 
 
 def test_a_conversation_past_the_cap_is_published_as_a_range_that_says_so(run, saved, github, monkeypatch):

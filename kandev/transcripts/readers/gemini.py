@@ -32,7 +32,10 @@ def recognises(record: Record) -> bool:
 
 def read(records: Iterable[Record]) -> Transcript:
     transcript = Transcript("gemini")
-    facts, messages = _replayed(records)
+    history = _History()
+    for place, record in enumerate(records):
+        history.add(place, record)
+    facts, messages = history.facts, list(history.messages.values())
     transcript.id, transcript.title = text_at(facts, "sessionId"), text_at(facts, "summary")
     transcript.opening = text_at(facts, "startTime")
     for message in messages:
@@ -41,37 +44,63 @@ def read(records: Iterable[Record]) -> Transcript:
     return transcript
 
 
-def _replayed(records: Iterable[Record]) -> tuple[Record, list[Record]]:
-    facts: Record = {}
-    messages: dict[str | int, Record] = {}
-    for place, record in enumerate(records):
+class _History:
+    """A compressed history is the model's; the user still sees the whole."""
+
+    def __init__(self) -> None:
+        self.facts: Record = {}
+        self.messages: dict[str | int, Record] = {}
+        # Compressing adds a summary, this message and copies of the last turns, then removes the rest.
+        self._acknowledgement: str | None = None
+        self._original_of: dict[str | int, str] = {}
+
+    def add(self, place: int, record: Record) -> None:
         if "$rewindTo" in record:
-            while text_at(record, "$rewindTo") in messages:
-                messages.popitem()
+            first = self._original(text_at(record, "$rewindTo"))
+            while first in self.messages:
+                self.messages.popitem()
         elif "$patch" in record:
-            _patch(messages, record_at(record, "$patch"))
+            # Its other changes trim and reorder messages for the model.
+            self._remove(list(texts_of(record_at(record, "$patch").get("removeIds"))))
         elif "$set" in record or recognises(record):
-            change = record_at(record, "$set") or record
-            facts = facts | change | {"startTime": facts.get("startTime") or change.get("startTime")}
-            listed = records_at(change, "messages")
-            # A compressed history is the model's; the user still sees the whole.
-            if listed and not (messages and any("<state_snapshot>" in _text(each) for each in listed[:3])):
-                messages = {
-                    text_at(each, "id") or -index: _without_results(each)
-                    for index, each in enumerate(listed, 1)
-                }
+            self._set(record_at(record, "$set") or record)
         else:
-            messages[text_at(record, "id") or place] = _without_results(record)
-    return facts, list(messages.values())
+            if _is_acknowledgement(record):
+                self._acknowledgement = text_at(record, "id")
+            self.messages[text_at(record, "id") or place] = _without_results(record)
+
+    def _original(self, message_id: str) -> str:
+        return self._original_of.get(message_id, message_id)
+
+    def _remove(self, ids: list[str]) -> None:
+        originals = list(map(self._original, ids))
+        compressed = self._acknowledgement in self.messages and self._acknowledgement not in ids
+        if compressed and ids:
+            self._original_of |= zip(self._popped_copies(), reversed(originals), strict=False)
+        else:
+            for message_id in originals:
+                self.messages.pop(message_id, None)
+
+    def _popped_copies(self) -> list[str | int]:
+        """Latest first. The summary goes with them."""
+        copies = []
+        while (latest := self.messages.popitem()[0]) != self._acknowledgement:
+            copies.append(latest)
+        if self.messages:
+            self.messages.popitem()
+        return copies
+
+    def _set(self, change: Record) -> None:
+        start, listed = self.facts.get("startTime") or change.get("startTime"), records_at(change, "messages")
+        self.facts |= change | {"startTime": start, "messages": None}
+        if listed and not (self.messages and any("<state_snapshot>" in _text(each) for each in listed[:3])):
+            self.messages = {
+                text_at(each, "id") or -index: _without_results(each) for index, each in enumerate(listed, 1)
+            }
 
 
-def _patch(messages: dict[str | int, Record], patch: Record) -> None:
-    """Its other changes trim tool results for the model; the user saw them whole."""
-    for update in (patch, *records_at(patch, "updates")):
-        if "content" in update and (message := messages.get(text_at(update, "id"))):
-            message["content"] = update["content"]
-    for message_id in texts_of(patch.get("removeIds")):
-        messages.pop(message_id, None)
+def _is_acknowledgement(message: Record) -> bool:
+    return message.get("content") == [{"text": "Got it. Thanks for the additional context!"}]
 
 
 def _without_results(message: Record) -> Record:
@@ -88,12 +117,12 @@ def _add(transcript: Transcript, message: Record) -> None:
     kind, time = message.get("type"), message.get("timestamp")
     if kind == "user":
         _prompt(transcript, message)
-    elif kind == "gemini":
+    elif kind == "gemini" and not _is_acknowledgement(message):
         transcript.model = text_at(message, "model") or transcript.model
         transcript.say("assistant", _text(message), time)
         for recorded in records_at(message, "toolCalls"):
             transcript.use(_call(recorded), recorded.get("timestamp", time))
-    elif kind not in _NOTICES:
+    elif kind not in (*_NOTICES, "gemini"):
         transcript.skipped += 1
 
 
