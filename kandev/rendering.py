@@ -44,7 +44,8 @@ def _parsed(text: str, *, with_places: bool = False) -> str:
     extensions.table = "|" in text and _most_cells(text) <= MAX_TABLE_CELLS
     extensions.strikethrough = "~~" in text
     options.escape, options.hardbreaks, options.sourcepos = True, True, with_places
-    wedged = _UNWANTED.sub(lambda marker: marker[0] + _WEDGE, text)
+    # Always a new string, because the parser leaves a UTF-8 copy attached to the one that it gets.
+    wedged = _UNWANTED.sub(lambda marker: marker[0] + _WEDGE, text.removesuffix("\n")) + "\n"
     return comrak.render_markdown(wedged, extensions, None, options).replace(_WEDGE, "")
 
 

@@ -63,4 +63,7 @@ def _union(group: list[tuple[int, Span]], end: int) -> Span:
         # A rewritten root takes whatever else was found inside it along.
         if span.replacement != MARK and (span.start, span.end) == (start, end):
             return span
-    return Span(start, end, min(span for span in group if span[1].replacement == MARK)[1].rule)
+    if secrets := [ranked for ranked in group if ranked[1].replacement == MARK]:
+        return Span(start, end, min(secrets)[1].rule)
+    # Roots in a row share the slash between them.
+    return Span(start, end, group[0][1].rule, "".join(span.replacement for _, span in group))

@@ -2,12 +2,12 @@
 
 import io
 import re
+from collections import deque
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import IO
 
 from msgspec.json import decode, encode
-from msgspec.structs import replace
 
 from kandev.core.errors import Invalid
 from kandev.core.languages import gettext as _
@@ -28,18 +28,16 @@ def render(document: bytes) -> dict[str, bytes]:
 
 
 def content(snapshot: Snapshot, name: str) -> bytes:
+    """Of the page or the README."""
     file = io.BytesIO()
-    _write(snapshot, name, file)
+    _write_for_readers(snapshot, name, file)
     return file.getvalue()
 
 
-def _write(snapshot: Snapshot, name: str, file: IO[bytes]) -> None:
+def _write_for_readers(snapshot: Snapshot, name: str, file: IO[bytes]) -> None:
     """Piece by piece, because one emoji makes a whole string take four bytes a character."""
     with speaking(lambda: snapshot.language):
-        if name == SNAPSHOT:
-            file.writelines(_json(snapshot))
-        else:
-            file.writelines(map(_as_text, (page if name == PAGE else readme).pieces(snapshot)))
+        file.writelines(map(_as_text, (page if name == PAGE else readme).pieces(snapshot)))
 
 
 def _as_text(piece: str) -> bytes:
@@ -52,11 +50,13 @@ def _as_text(piece: str) -> bytes:
     ).encode()
 
 
-def _json(snapshot: Snapshot) -> Iterator[bytes]:
-    start, opening, end = encode(replace(snapshot, messages=[])).partition(b'"messages":[')
+def _drained_as_json(snapshot: Snapshot) -> Iterator[bytes]:
+    """Encoding leaves a UTF-8 copy attached to each string, so a message is let go once it is written."""
+    messages, snapshot.messages = deque(snapshot.messages), []
+    start, opening, end = encode(snapshot).partition(b'"messages":[')
     yield start + opening
-    for place, message in enumerate(snapshot.messages):
-        yield b"," + encode(message) if place else encode(message)
+    while messages:
+        yield encode(messages.popleft()) + (b"," if messages else b"")
     yield end
 
 
@@ -71,14 +71,17 @@ def zipped(files: Mapping[str, bytes]) -> bytes:
 
 
 def write(snapshot: Snapshot, folder: Path) -> list[Path]:
+    """Takes the messages out of the snapshot."""
     # A project's own README.md must survive `--out .`
     if (folder / README).exists() and not (folder / SNAPSHOT).exists():
         raise Invalid(_("%(folder)s has a README.md of its own. Choose another folder.", folder=folder))
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        for name in _NAMES:
-            with (folder / name).open("wb", buffering=_BUFFER_BYTES) as file:
-                _write(snapshot, name, file)
+        with (folder / SNAPSHOT).open("wb", _BUFFER_BYTES) as document:
+            for name in (PAGE, README):
+                with (folder / name).open("wb", _BUFFER_BYTES) as file:
+                    _write_for_readers(snapshot, name, file)
+            document.writelines(_drained_as_json(snapshot))
     except OSError as error:
         raise Invalid(
             _(
