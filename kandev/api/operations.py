@@ -84,6 +84,8 @@ def _file(upload: Upload) -> object:
     # The form's other fields and its framing are far smaller than this margin.
     require_size((request.content_length or 0) - MIB, upload.max_bytes, _("The file"))
     request.max_content_length = upload.max_bytes + MIB
+    # Unlike the file, they are held in memory.
+    request.max_form_parts, request.max_form_memory_size = 8, MIB
     if upload.required and upload.field not in request.files:
         raise Invalid(_("Send a multipart form with the file in the field “%(name)s”.", name=upload.field))
     return request.files.get(upload.field)

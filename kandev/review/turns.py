@@ -73,11 +73,13 @@ def unfinished(session: Session) -> list[Message]:
     query = (
         sa.select(Message, Turn.id)
         .outerjoin(Turn)
-        .where(Message.session_id == session.id, Message.delivery.is_not(None), Turn.ended_at.is_(None))
+        .where(
+            Message.session_id == session.id, Message.delivery.in_(list(Delivery)), Turn.ended_at.is_(None)
+        )
         .where(started | handed_off)
-        .order_by(Message.position)
     )
-    rows = db.session.execute(query)
+    # Sorted here, so that the database uses its index of deliveries and does not walk the whole session.
+    rows = sorted(db.session.execute(query), key=lambda row: row.Message.position or 0)
     return [message for message, turn_id in rows if turn_id or Sent.of(message.data).feedback]
 
 
@@ -129,8 +131,10 @@ def turns_of(task_id: str) -> Sequence[Turn]:
 
 
 def last_turn(session: Session) -> Turn | None:
-    query = sa.select(Turn).join(Message).where(Message.session_id == session.id)
-    return db.session.scalar(query.order_by(Message.position.desc()).limit(1))
+    query = (
+        sa.select(Turn).join(Message).where(Turn.task_id == session.task_id, Message.session_id == session.id)
+    )
+    return db.session.scalar(query.order_by(Turn.started_at.desc()).limit(1))
 
 
 def _never_failing(step: Callable[[str, str], None]) -> Callable[..., None]:

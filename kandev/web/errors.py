@@ -39,7 +39,9 @@ def _translated(error: HTTPException) -> KandevError:
             return NotFound(_("There is nothing at this address."))
         case 413:
             limit = readable_size(request.max_content_length or 0)
-            return LimitExceeded(_("The request is too large: the limit is %(limit)s.", limit=limit))
+            return LimitExceeded(
+                _("The form is over %(limit)s, or has too many or too long fields.", limit=limit)
+            )
         case 500:
             return unexpected()
     return Invalid(str(error.description))

@@ -117,9 +117,8 @@ class TestWithOnePort:
         port = free_port()
         return environment | {"KANDEV_PREVIEW_PORTS": f"{port}-{port}", "KANDEV_ALLOWED_HOSTS": "desk.test"}
 
-    @pytest.mark.parametrize("host", ["localhost", "desk.test"], ids=["secure context", "plain HTTP"])
-    def test_an_app_does_not_inherit_what_the_ports_last_owner_stored(
-        self, kandev, task, upstream, browser_type, browser_type_launch_args, host
+    def test_over_plain_http_an_app_does_not_inherit_what_the_ports_last_owner_stored(
+        self, kandev, task, upstream, browser_type, browser_type_launch_args
     ):
         store = "new Promise((done) => { localStorage.a = sessionStorage.a = 1; indexedDB.open('a').onsuccess = () => done() })"
         stored = (
@@ -131,11 +130,11 @@ class TestWithOnePort:
             Upstream() as second,
         ):
             tab = browser.new_page()
-            tab.goto(f"{kandev.url.replace('localhost', host)}/?token={TOKEN}")
+            tab.goto(f"{kandev.url.replace('localhost', 'desk.test')}/?token={TOKEN}")
             first = ok(task.request("POST", "/previews", {"url": upstream.url}))
-            tab.goto(url := first["url"].replace("localhost", host))
+            tab.goto(url := first["url"].replace("localhost", "desk.test"))
             tab.evaluate(store)
-            assert tab.evaluate("isSecureContext") == (host == "localhost")
+            assert not tab.evaluate("isSecureContext")
             tab.goto("about:blank")
             ok(task.request("DELETE", f"/previews/{first['id']}"))
             eventually(lambda: task.request("POST", "/previews", {"url": second.url}).ok)

@@ -93,6 +93,8 @@ def test_text_of_the_largest_size_and_any_shape_fits_in_memory(kandev, session, 
             assert target.request("POST", path, data=data, headers=form).status_code in (400, 413)
         assert requests.post(f"{kandev.url}/login", data, headers=form).status_code in (401, 413)
         assert growth() < CAP_MIB, data[:30]
+    fields = {str(number): "\1" * (MAX_JSON_BYTES - 200) for number in range(14)}
+    assert kandev.request("POST", "/attachments", data=fields, files={"file": b""}).status_code == 413
     with kandev.socket() as socket:
         for payload in shapes:
             socket.connection.send(f'{{"action": "task.preview_feedback.create", "payload": {payload}}}')

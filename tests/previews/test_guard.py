@@ -1,3 +1,4 @@
+import pytest
 import requests
 
 from kandev.core import logins
@@ -15,6 +16,19 @@ def test_nothing_is_served_without_a_login(proxied, upstream, kandev):
 
 def test_a_foreign_host_name_is_refused(proxied):
     assert refusal(proxied.get(headers={"Host": f"rebound.test:{proxied.port}"})) == (403, "forbidden")
+
+
+@pytest.mark.parametrize("path", ["/index.html", "/a.css", "/__kandev/changes"])
+def test_a_folders_listener_has_the_same_guard(listen, workspace, kandev, path):
+    for name in ("index.html", "a.css"):
+        (workspace / name).write_text("private")
+    site = listen(path="index.html")
+    assert refusal(site.get(path, headers={"Cookie": None})) == (401, "unauthorized")
+    assert refusal(site.get(path, headers={"Host": "rebound.test"})) == (403, "forbidden")
+    assert refusal(site.get(path, headers={"Upgrade": "websocket", "Origin": kandev.url})) == (
+        403,
+        "forbidden",
+    )
 
 
 def test_only_the_previews_own_pages_may_write_to_the_app(proxied, upstream, kandev):

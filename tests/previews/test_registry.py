@@ -1,7 +1,6 @@
 import socket
 import subprocess
 import sys
-from types import SimpleNamespace
 from urllib.parse import urlsplit
 
 import pytest
@@ -100,10 +99,9 @@ def test_a_preview_comes_back_on_its_port_after_a_restart(serve, upstream):
     assert ok(task.request("GET", "/previews"))["previews"] == [preview]
 
 
-def test_the_default_ports_fit_below_the_last_one(app, monkeypatch):
-    monkeypatch.setattr(ports, "runtime", lambda: SimpleNamespace(port=65530))
+def test_the_default_ports_fit_below_the_last_one(app):
     with app.app_context():
-        assert ports._range() == range(65480, 65530)
+        assert ports.range_beside(65530) == range(65480, 65530)
 
 
 def test_the_proxys_library_is_not_imported_at_start():
@@ -139,6 +137,7 @@ class TestWithOnePort:
         def stored(**new):
             preview = opened(task, **new)
             page.goto(preview["url"])
+            page.get_by_role("heading").wait_for()
             visits = page.evaluate("localStorage.visits = Number(localStorage.visits ?? 0) + 1")
             page.goto("about:blank")
             ok(task.request("DELETE", f"/previews/{preview['id']}"))

@@ -20,27 +20,32 @@ _IN_HEAD = {*_OPENING, "base", "link", "meta", "noscript", "script", "style", "t
 Scripts = dict[str, dict[str, str]]
 
 
-async def read_head(chunks: AsyncIterator[bytes], charset: str | None) -> tuple[bytes, bytes]:
-    """The head, where a policy may stand, and what has arrived beyond it."""
-    data, last_start = b"", 0
+async def read_head(chunks: AsyncIterator[bytes], charset: str | None) -> tuple[bytes, memoryview]:
+    """Little more than the head, where a policy may stand, and what has arrived beyond that, uncopied."""
+    data, last_start, size = b"", 0, 2 * KIB
     async for chunk in chunks:
         data += chunk
-        # Fewer bytes could be half of a byte order mark.
-        if len(data) < 3:
-            continue
         codec = markup.codec_of(data, charset)
-        text = decoded(data[:MAX_HEAD_BYTES], codec)
-        for tag in markup.tags(text, last_start):
-            last_start = tag.start
-            if not _is_in_head(tag):
-                size = len(encoded(text[: tag.start], codec))
-                return data[:size], data[size:]
-        if len(data) >= MAX_HEAD_BYTES:
-            break
-    return data[:MAX_HEAD_BYTES], data[MAX_HEAD_BYTES:]
+        # Fewer bytes could be half of a byte order mark.
+        while len(data) > 2:
+            text = decoded(data[:size], codec)
+            for tag in markup.tags(text, last_start):
+                last_start = tag.start
+                if not _is_in_head(tag):
+                    return _split(data, size)
+            if size > len(data):
+                break
+            if size >= MAX_HEAD_BYTES:
+                return _split(data, size)
+            size *= 4
+    return _split(data, len(data))
 
 
-def scripts_for(app: str, head: bytes, beyond: bytes) -> Scripts:
+def _split(data: bytes, size: int) -> tuple[bytes, memoryview]:
+    return data[:size], memoryview(data)[size:]
+
+
+def scripts_for(app: str, head: bytes, beyond: memoryview) -> Scripts:
     names_itself = app.encode() in head + beyond[: 64 * KIB]
     return {BRIDGE: {}, _LINKS: {"app": app}} if names_itself else {BRIDGE: {}}
 

@@ -2,7 +2,7 @@
 
 import asyncio
 import socket
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Callable, Sequence
 from functools import partial
 
 import aiohttp
@@ -81,7 +81,7 @@ async def _pass_page(visit: PageVisit, answer: aiohttp.ClientResponse) -> web.St
     response = web.StreamResponse(status=answer.status, headers=passed)
     if answer.content_length and "Content-Encoding" not in answer.headers and answer.method != "HEAD":
         response.content_length = answer.content_length + len(bridged) - len(head)
-    return await _stream(visit.request, response, chunks, first=bridged + beyond)
+    return await _stream(visit.request, response, chunks, first=[bridged, beyond])
 
 
 async def _pass_file(visit: PageVisit, answer: aiohttp.ClientResponse) -> web.StreamResponse:
@@ -121,12 +121,13 @@ async def _stream(
     request: web.BaseRequest,
     response: web.StreamResponse,
     chunks: AsyncIterator[bytes],
-    first: bytes = b"",
+    first: Sequence[bytes | memoryview] = (),
 ) -> web.StreamResponse:
     await response.prepare(request)
     try:
         if request.method != "HEAD":
-            await response.write(first)
+            for piece in first:
+                await response.write(piece)
             async for chunk in chunks:
                 await response.write(chunk)
     except aiohttp.ClientError:
