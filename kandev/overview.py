@@ -1,6 +1,6 @@
 """Every task with its state and pending count, in a number of queries that does not grow with them."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import dataclass
 
 import sqlalchemy as sa
@@ -39,6 +39,14 @@ def summaries(search: str = "") -> list[Summary]:
             for word in words
         )
     ]
+
+
+def grouped(listed: list[Summary]) -> defaultdict[str, list[Summary]]:
+    """By step, or under `archived`."""
+    groups = defaultdict(list)
+    for summary in listed:
+        groups["archived" if summary.task.archived_at else summary.task.step].append(summary)
+    return groups
 
 
 def abridged(listed: list[Summary]) -> list[Summary]:

@@ -1,12 +1,14 @@
 """The transcript: a session's messages in order."""
 
+from collections import defaultdict
 from collections.abc import Collection, Sequence
 from operator import attrgetter
 
 import sqlalchemy as sa
 from sqlalchemy.orm import selectinload
 
-from kandev.conversations.models import Kind, Message, Role, Session
+from kandev.attachments.models import Attachment
+from kandev.conversations.models import PUBLIC_COLUMNS, Kind, Message, Role, Session
 from kandev.conversations.sessions import require_writable
 from kandev.core.changes import Topic, bump
 from kandev.core.database import db, now
@@ -49,6 +51,21 @@ def by_id(session: Session, ids: Collection[str]) -> dict[str, Message]:
 def transcript(session: Session, *, after: int = 0, limit: int | None = None) -> Sequence[Message]:
     query = of_session(session).where(Message.position > after).order_by(Message.position).limit(limit)
     return db.session.scalars(query).all()
+
+
+def public(session: Session, *, after: int = 0, limit: int | None = None) -> list[dict[str, object]]:
+    """The transcript as the API shows it. Plain rows, because objects would take most of the time."""
+    wanted = (Message.session_id == session.id, Message.position > after)
+    attachments = defaultdict(list)
+    for attachment in db.session.scalars(
+        sa.select(Attachment).join(Message).where(*wanted).order_by(Attachment.created_at)
+    ):
+        attachments[attachment.message_id].append(attachment.public())
+    query = sa.select(*(getattr(Message, column) for column in PUBLIC_COLUMNS.values()))
+    rows = db.session.execute(query.where(*wanted).order_by(Message.position).limit(limit))
+    return [
+        dict(zip(PUBLIC_COLUMNS, row, strict=True), attachments=attachments.get(row.id, [])) for row in rows
+    ]
 
 
 def latest(session: Session, *, before: int, limit: int) -> Sequence[Message]:

@@ -135,6 +135,11 @@ class Delivery(StrEnum):
     RESENT = "resent"
 
 
+# A message's fields in the API, and their columns.
+PUBLIC_COLUMNS = {name: name for name in ("id", "role", "type", "content", "data", "delivery", "created_at")}
+PUBLIC_COLUMNS["version"] = "revision"
+
+
 class Message(Model):
     """A line of the transcript, or a queue entry, which has no position yet."""
 
@@ -165,9 +170,5 @@ class Message(Model):
     )
 
     def public(self) -> dict[str, object]:
-        names = ("id", "role", "type", "content", "data", "delivery", "created_at")
-        attachments = [attachment.public() for attachment in self.attachments]
-        return {name: getattr(self, name) for name in names} | {
-            "version": self.revision,
-            "attachments": attachments,
-        }
+        shown = {name: getattr(self, column) for name, column in PUBLIC_COLUMNS.items()}
+        return shown | {"attachments": [attachment.public() for attachment in self.attachments]}

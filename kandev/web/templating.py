@@ -42,6 +42,7 @@ def install(app: Flask) -> None:
     }
     environment.globals |= {
         "icon": icon,
+        "grouped": overview.grouped,
         "abridged": overview.abridged,
         "shapes": shapes,
         "drawn_diff": rendering.diff,
