@@ -36,3 +36,10 @@ export function submits(event) {
   const plain = !event.shiftKey && !matchMedia("(pointer: coarse)").matches;
   return event.key === "Enter" && !isComposing(event) && (plain || event.ctrlKey || event.metaKey);
 }
+
+/** Firefox ignores this while it handles a key, so it is done again afterwards. @param {HTMLIFrameElement} iframe */
+export function focusFrame(iframe) {
+  const focus = () => iframe.focus({ preventScroll: true });
+  focus();
+  if (document.activeElement !== iframe) setTimeout(focus);
+}

@@ -3,6 +3,7 @@ from playwright.sync_api import expect
 
 from tests.bridge.fidelity import CASES, photograph, score
 
+QUICK = {"canvas", "fonts", "form", "frame", "panes", "shadow", "sticky-dialog", "svg"}
 RED = "<body style='margin:0;height:3000px;background:red'>"
 NOISE = """<canvas id=noise width=400 height=400></canvas><script>
 const pixels = new ImageData(400, 400);
@@ -31,14 +32,16 @@ def box(capture):
     return [capture["capture_rect"][key] for key in ("x", "y", "width", "height")]
 
 
-@pytest.mark.parametrize("case", CASES)
+@pytest.mark.parametrize(
+    "case", [case if case in QUICK else pytest.param(case, marks=pytest.mark.slow) for case in CASES]
+)
 def test_a_screenshot_is_what_the_browser_showed(preview, engine, case):
     # Firefox draws no native control in an image, so those are imitated.
     assert score(*photograph(preview, case)) >= (85 if (engine, case) == ("firefox", "form") else 95)
 
 
 @pytest.mark.browser_context_args(device_scale_factor=2)
-@pytest.mark.parametrize("case", ["tailwind", "sticky-dialog"])
+@pytest.mark.parametrize("case", ["tailwind", pytest.param("sticky-dialog", marks=pytest.mark.slow)])
 def test_a_screenshot_keeps_a_dense_screens_pixels(preview, case):
     truth, taken = photograph(preview, case)
     assert taken.size == (1520, 960)

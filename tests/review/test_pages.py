@@ -6,7 +6,7 @@ from tests.support import captures
 from tests.support.client import eventually, ok
 from tests.support.marking import open_preview
 from tests.support.pages import DESKTOP, PHONE, button, composer, send, wait_until_live
-from tests.web.test_phone import LONG, NARROW, assert_accessible, assert_fits
+from tests.web.checks import LONG, NARROW, assert_accessible, assert_fits
 
 HEAD = """<!doctype html><meta name="viewport" content="width=device-width"><title>Shop</title>
 <style>#buy:hover { background: gold } li { height: 30px }</style>"""
@@ -168,7 +168,10 @@ def test_the_changes_tab_follows_the_folder_and_reverts_a_turn(kandev, workspace
 
 @pytest.mark.parametrize(
     ("screen", "check"),
-    [(NARROW, assert_fits), (DESKTOP | {"color_scheme": "dark"}, assert_accessible)],
+    [
+        (NARROW, assert_fits),
+        pytest.param(DESKTOP | {"color_scheme": "dark"}, assert_accessible, marks=pytest.mark.slow),
+    ],
     ids=["fits 320 px", "accessible"],
 )
 def test_the_offer_the_list_and_the_changes_with_long_words(

@@ -19,7 +19,7 @@ SCREENS = {
     "narrow": NARROW,
     "narrow-chinese": NARROW | CHINESE,
 }
-# Without --all, each tour is made on one screen.
+# Without --all, a tour is made on one screen at most.
 QUICK = {
     tours.home: "phone",
     tours.marking: "desktop",
@@ -27,6 +27,7 @@ QUICK = {
     tours.sharing: "phone-dark",
     tours.endings: "desktop",
     tours.long_words: "narrow",
+    tours.crowds: None,
 }
 
 

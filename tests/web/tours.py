@@ -2,14 +2,16 @@
 
 import shutil
 from dataclasses import dataclass
+from pathlib import Path
 
 from playwright.sync_api import expect
 
 from kandev.core.settings import ROOT
 from tests.agents import offers
+from tests.review.folders import repository, write
 from tests.support import captures
 from tests.support.apps import free_port
-from tests.support.client import eventually, ok
+from tests.support.client import Task, eventually, ok
 from tests.support.marking import Marking
 from tests.support.pages import wait_until_live
 from tests.transcripts.samples import CLAUDE, lines
@@ -56,6 +58,9 @@ class Tour:
     def pane(self, name):
         # On a desktop the conversation has no tab.
         self.page.locator(f".tab[data-shows={name}]").dispatch_event("click")
+
+    def marking(self):
+        return Marking(self.page, touch=self.page.evaluate("matchMedia('(pointer: coarse)').matches"))
 
     def shop(self, title="Polish the Fernhill site"):
         shutil.copytree(ROOT / "kandev/demo/site", self.kandev.workspace, dirs_exist_ok=True)
@@ -124,7 +129,7 @@ def marking(tour):
     tour.pane("preview")
     tour.see("#preview-pages li")
     yield "launcher"
-    mark = Marking(page, touch=page.evaluate("matchMedia('(pointer: coarse)').matches"))
+    mark = tour.marking()
     for name, address in [("waiting for the app", str(free_port())), ("refused address", "missing.html")]:
         page.locator("#preview-address").fill(address)
         page.keyboard.press("Enter")
@@ -303,3 +308,61 @@ def long_words(tour):
     tour.escape()
     tour.pane("plan")
     yield "plan"
+
+
+def crowds(tour):
+    page, kandev = tour.page, tour.kandev
+    repository(kandev.workspace, {"index.html": "<h1 id=title>Shop</h1><a href=gone.html>Gone</a>"})
+    created = ok(
+        kandev.request("POST", "/tasks", {"title": "Rework", "path": str(kandev.workspace), "worktree": True})
+    )
+    task, folder = Task(kandev, created["id"]), Path(created["workspace_path"])
+    task.new_session()
+    write(folder, {f"src/features/checkout/components/summary/Line{n}.jsx": NESTED % n for n in range(120)})
+    for number in range(100):
+        task.add(captures.element(comment=f"Remark {number}", page_route=f"/page/{number // 30}"))
+    tour.open(task)
+    files = [
+        {"name": name, "mimeType": "text/plain", "buffer": b"x"} for name in ("notes.txt", "设计稿说明.md")
+    ]
+    page.locator("#file-picker").set_input_files(files)
+    tour.see("#uploads [data-id] + [data-id]")
+    yield "uploads"
+    tour.press("#preview_feedback_refs")
+    yield "100 pending"
+    tour.escape()
+    tour.press("#heading button", then="#task-options [name=message]")
+    yield "worktree"
+    tour.escape()
+    tour.pane("changes")
+    tour.press(".changed-file summary", then="#changes .diff")
+    yield "120 files"
+
+    tour.pane("preview")
+    page.locator("input[name=command]").fill("echo 'Cannot find module vite'; exit 3")
+    page.keyboard.press("Enter")
+    tour.see("#dev-server [data-state=FAILED]")
+    yield "failed dev server"
+    tour.press("#preview-pages button")
+    mark = tour.marking()
+    mark.element("#title")
+    mark.comment.fill("One too many")
+    tour.press("#draft-add", then="#draft .error")
+    yield "refused draft"
+    tour.press("#draft [data-closes]", then="#kept-draft")
+    mark.app.locator("a").click()
+    expect(mark.app.locator(".framed-notice")).to_be_visible()
+    yield "missing page"
+
+    folder.rename(folder.with_name("moved"))
+    tour.open(task)
+    tour.press("#draft-cancel")
+    tour.pane("conversation")
+    yield "lost folder"
+    for number in range(60):
+        kandev.new_task(f"Task {number}")
+    page.goto(kandev.url)
+    yield "60 tasks"
+    page.locator("#task-search").fill("nothing like it")
+    tour.see("#task-list .empty")
+    yield "no match"

@@ -1,5 +1,6 @@
 // The workbench's end of the capture bridge. docs/bridge.md lists the events.
 import { COMMAND, VERSION } from "../../bridge/envelopes.js";
+import { focusFrame } from "../dom.js";
 import { frameOrigin, readMessage } from "./protocol.js";
 
 /** @import { Anchor, Limits, Mode, Sought } from "../../bridge/envelopes.js" */
@@ -30,7 +31,7 @@ export class CaptureFrame extends EventTarget {
   /** @param {Mode} mode */
   start(mode) {
     // Repeating the mode after a reload must not take the focus from where the user is typing.
-    if (mode !== this.#mode) this.#iframe.focus({ preventScroll: true });
+    if (mode !== this.#mode) focusFrame(this.#iframe);
     this.#mode = mode;
     this.#send("start", { mode });
   }

@@ -1,5 +1,5 @@
 // The address bar and the buttons beside it.
-import { find, isComposing, on } from "../dom.js";
+import { find, focusFrame, isComposing, on } from "../dom.js";
 import { clearError } from "../errors.js";
 
 /** @import { Preview } from "../preview.js" */
@@ -67,5 +67,5 @@ function go(preview, typed) {
 
 /** As in a browser, the keyboard goes on to the page. @param {Preview} preview */
 function leaveField({ iframe }) {
-  if (document.activeElement === field) iframe?.focus();
+  if (iframe && document.activeElement === field) focusFrame(iframe);
 }
