@@ -14,6 +14,7 @@ import { isTemplate, svgAttributes } from "./svg.js";
 /** @import { Declarations, Scene } from "./scene.js" */
 
 const XHTML = "http://www.w3.org/1999/xhtml";
+const REFERRED_TO = "linearGradient, radialGradient, pattern, mask, marker, filter";
 const TOP_LAYER = ":modal, :popover-open";
 /** Tags that lay out or paint in a way that CSS does not describe. The rest become `div`. */
 const SPECIAL =
@@ -38,7 +39,8 @@ export function copyPage(scene) {
 function copyElement(element, scene) {
   const shows = scene.shows(element);
   // A slot or a gradient has no box by which to tell whether it shows.
-  const only = shows || !element.getClientRects().length ? undefined : LAYOUT;
+  const boxless = !element.getClientRects().length || element.closest(REFERRED_TO);
+  const only = shows || boxless ? undefined : LAYOUT;
   return (element.namespaceURI === XHTML ? copyHtml : copyForeign)(element, only, scene);
 }
 

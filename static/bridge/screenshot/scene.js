@@ -80,10 +80,8 @@ export class Scene {
     const rules = [...this.#classes].map(([rule, name]) => `.${name}${rule}`);
     const css = `.${RESET},.${RESET}::before,.${RESET}::after{${cssText(reset)}}${rules.join("")}`;
     const kept = /^(?:#|data:(?!image\/svg))/;
-    // Firefox spells out the page's address in a reference to a gradient or a mask.
-    const local = css.replaceAll(`url("${this.owner.URL.split("#")[0]}#`, 'url("#');
     return escaped(
-      local.replace(CSS_URL, (whole, url) => (kept.test(url) ? whole : `url("${this.file(url)}")`)),
+      css.replace(CSS_URL, (whole, url) => (kept.test(url) ? whole : `url("${this.file(url)}")`)),
     );
   }
 
