@@ -3,7 +3,6 @@ from playwright.sync_api import expect
 from tests.support.client import eventually
 from tests.support.marking import open_preview
 from tests.support.pages import PHONE, button
-from tests.web.checks import LONG, NARROW, assert_accessible, assert_fits  # noqa: F401
 
 
 def test_a_drawer_sits_at_the_bottom_clear_of_the_safe_area_and_returns_the_focus(task, site, visit):
