@@ -119,16 +119,3 @@ def _classes(line: str) -> str:
     depth = min(_DEEPEST, (len(start) - len(start.lstrip(" "))) // 4)
     kind = _LINE_CLASSES.get(line[:1], "kept")
     return f"{kind} in-{depth}" if depth else kind
-
-
-def diff_lines(unified_diff: str, path: str, *, highlighted: bool = True) -> list[tuple[str, Markup]]:
-    """Each line's class and its highlighted code, without the file header and the signs."""
-    lines = unified_diff.splitlines()
-    if len(lines) > 1 and lines[0].startswith("--- ") and lines[1].startswith("+++ "):
-        del lines[:2]
-    code = "".join(f"{line[1:] if line[:1] in '+- ' else ''}\n" for line in lines)
-    marked = highlight(code, path.rpartition(".")[2] if highlighted else "").split("\n")
-    return [
-        (_LINE_CLASSES.get(line[:1], "kept"), own if line[:1] in "+- " else escape(line))
-        for line, own in zip(lines, marked, strict=False)
-    ]

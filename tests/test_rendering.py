@@ -1,10 +1,11 @@
+import re
 from html.parser import HTMLParser
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from kandev.rendering import diff_lines, markdown
+from kandev.rendering import diff, markdown
 
 
 class Parsed(HTMLParser):
@@ -53,11 +54,13 @@ def test_nothing_rendered_loads_runs_or_styles_anything(pieces):
     ]
 
 
-def test_a_diff_keeps_each_line_with_its_kind():
-    lines = diff_lines("--- a.py\n+++ a.py\n@@ -1,2 +1,2 @@\n x = '''\n--- old\n+<new>\n", "a.py")
+def test_a_diff_keeps_each_line_with_its_kind_and_depth():
+    drawn = diff("--- a.py\n+++ a.py\n@@ -1,2 +1,2 @@\n x = '''\n--- old\n+\t    <new>\n", "a.py")
+    lines = re.findall(r'<span class="line (.*?)">(.*)', drawn.html)
+    assert (drawn.added, drawn.removed) == (1, 1)
     assert [(kind, Parsed(html).text) for kind, html in lines] == [
         ("hunk", "@@ -1,2 +1,2 @@"),
         ("kept", "x = '''"),
         ("removed", "-- old"),
-        ("added", "<new>"),
+        ("added in-2", "\t    <new>"),
     ]

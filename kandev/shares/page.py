@@ -133,7 +133,6 @@ def _environment(highlighted: bool) -> jinja2.Environment:
     environment.filters["markdown"] = partial(rendering.markdown, highlighted=highlighted)
     logo = Markup(_read("static/logo.svg").strip())
     environment.globals |= {
-        "diff_lines": partial(rendering.diff_lines, highlighted=highlighted),
         # A fifth of the cost of Jinja's own, and every message needs it.
         "_": lambda text, **values: Markup(gettext(text)) % values,
         "drawn_diff": partial(rendering.diff, highlighted=highlighted),

@@ -63,7 +63,7 @@ def _diffs_from_arguments(call: ToolCall) -> list[Diff]:
     if call.kind != "edit" or not call.paths:
         return []
     diffs = (
-        Diff.between(
+        patches.of_replacement(
             call.paths[0],
             _first(edit, ("old_string", "oldString")),
             _first(edit, ("new_string", "newString", "content", "new_source")),

@@ -5,10 +5,20 @@ import re
 from kandev.conversations.shapes import Diff
 from kandev.transcripts.records import Record, text_at
 
+# Finding the common lines takes quadratic time.
+MAX_COMPARED_LINES = 1000
 _FILE = re.compile(r"^\*\*\* (Add|Update|Delete) File: (.+)\n?", re.MULTILINE)
 _MOVE = re.compile(r"\*\*\* Move to: (.+)")
 _FIRST_HUNK = re.compile(r"^@@", re.MULTILINE)
 _NO_FILE = "/dev/null"
+
+
+def of_replacement(path: str, old: str, new: str) -> Diff:
+    before, after = old.splitlines(), new.splitlines()
+    if min(len(before), len(after)) <= MAX_COMPARED_LINES:
+        return Diff.between(path, old, new)
+    lines = [*(f"-{line}\n" for line in before), *(f"+{line}\n" for line in after)]
+    return Diff(path, f"--- {path}\n+++ {path}\n@@ -1,{len(before)} +1,{len(after)} @@\n{''.join(lines)}")
 
 
 def in_envelope(patch: str) -> list[Diff]:

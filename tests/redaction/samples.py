@@ -102,7 +102,7 @@ HOSTILE_UNITS = (
         "@tcp(",
         ":*:",
     ),
-    *("密码", "a as the password ", "echo $key", "cat key\n", "q~", "-us1"),
+    *("密码", "a as the password ", "echo $key", "cat key\n", "q~", "-us1", "password=Bearer_"),
     *("kind: Secret\ndata:\n", "insert into a(key) values('", "token,a\n", "PRIVATE KEY-----", "/home/ann"),
 )
 

@@ -4,8 +4,8 @@ import tracemalloc
 import pytest
 
 from kandev.core.errors import Invalid, LimitExceeded
-from kandev.transcripts import reading, records, transcript
-from tests.transcripts.samples import FOLDER, calls, chat, claude, lines, read, told, use
+from kandev.transcripts import patches, reading, records, transcript
+from tests.transcripts.samples import FOLDER, calls, chat, claude, lines, read, result, told, use
 
 
 @pytest.mark.parametrize("escaped", [True, False])
@@ -67,3 +67,10 @@ def test_an_export_holds_its_text_in_memory_once(run, saved, tmp_path):
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 5 * file.stat().st_size
+
+
+def test_a_huge_edit_is_shown_as_a_replacement_of_all_its_lines(monkeypatch):
+    monkeypatch.setattr(patches, "MAX_COMPARED_LINES", 1)
+    edit = use("1", "Edit", file_path="f", old_string="a\nb", new_string="a\nc")
+    [call] = calls([claude("assistant", edit, "a"), claude("user", result("1", "Saved"), "b", "a")])
+    assert call.diffs[0].unified_diff == "--- f\n+++ f\n@@ -1,2 +1,2 @@\n-a\n-b\n+a\n+c\n"
