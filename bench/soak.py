@@ -8,7 +8,7 @@ from collections import Counter
 from contextlib import ExitStack
 
 from bench import targets
-from bench.figures import report
+from bench.figures import report, timed_ms
 from bench.serving import cpu_ms, memory_mib, processes, served
 from bench.streaming import clock_sessions
 from tests.support.client import ok
@@ -21,23 +21,25 @@ SAMPLE_SECONDS = 10
 
 def main(minutes=10):
     with served() as (client, server), ExitStack() as sockets:
-        sessions, frames, samples = clock_sessions(client, SESSIONS), Counter(), []
+        sessions, frames, samples, pages = clock_sessions(client, SESSIONS), Counter(), [], []
         for number in range(SOCKETS):
             socket = sockets.enter_context(client.socket())
             subscribe(socket, sessions[number % SESSIONS], as_page=number < SOCKETS / 2)
             threading.Thread(target=count, args=[socket, frames, number], daemon=True).start()
-        started, used = time.monotonic(), cpu_ms(server)
+        started, used, before = time.monotonic(), cpu_ms(server), Counter()
         while (minute := (time.monotonic() - started) / 60) < minutes:
-            before = frames.copy()
+            pages.append(timed_ms(lambda: client.page(f"/tasks/{sessions[0].task.id}").raise_for_status()))
             for session in sessions:
                 if not session.queue()["entries"]:
                     ok(session.send(TURN))
             time.sleep(SAMPLE_SECONDS)
-            assert len(frames - before) == SOCKETS, "a socket got nothing"
             samples.append((minute, memory_mib(server)))
             if len(samples) % 6 == 0:
+                assert len(frames - before) == SOCKETS, "a socket got nothing for a minute"
+                before = frames.copy()
                 report(f"Minute {minute:.0f}: memory (PSS)", samples[-1][1], "MiB", baseline=held(server))
         report("The server's CPU", (cpu_ms(server) - used) / (time.monotonic() - started) / 10, "% of a core")
+    report("The task page meanwhile", statistics.median(pages))
     report("Frames received", frames.total(), "")
     # Caches and thread pools fill up at first.
     report(targets.SOAK, statistics.linear_regression(*zip(*samples[len(samples) // 4 :], strict=True)).slope)

@@ -16,7 +16,7 @@ from kandev.conversations.shapes import ToolCall
 from kandev.conversations.streams import Stream
 
 # A row is rewritten whole, so one that is still growing waits: the longer, the larger it is.
-_REWRITE_SECONDS = 0.2
+_REWRITE_SECONDS = 0.5
 _REWRITTEN_BYTES_PER_SECOND = 100_000
 
 

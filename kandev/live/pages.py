@@ -79,6 +79,8 @@ class PageSubscription(TaskSubscription):
         if afresh:
             self._reading = None
         news = [] if afresh or Topic.MESSAGES not in changed else self._changed_messages(bench, position)
+        if changed == {Topic.MESSAGES} and not (news or afresh):
+            return
         shown = {"news": news, "shown": cursor.position, "position": position, "afresh": afresh}
         yield render_template("workbench/_news.html", bench=bench, changed=changed, **shown)
         cursor.revision, cursor.position = current[Topic.MESSAGES], position

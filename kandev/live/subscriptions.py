@@ -1,8 +1,9 @@
 """What a socket has seen of a task, and the frames that bring it up to date."""
 
+import threading
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from typing import Any, ClassVar
 
 import msgspec
@@ -18,6 +19,10 @@ from kandev.core.schemas import Schema
 from kandev.delivery.send import COLLECTIONS
 from kandev.plans import get_plan
 from kandev.tasks import Task, get_task
+
+# Busy threads share the interpreter equally, so a hundred sockets that read at once would starve requests
+# and agents. Changes that come while a socket waits here cost it no further read.
+_readers = threading.BoundedSemaphore(2)
 
 
 class Subscription(ABC):
@@ -44,14 +49,15 @@ class Subscription(ABC):
     def news(self) -> list[str]:
         if not self._stale:
             return []
-        self._stale = False
-        # A read that began before the flag was cleared could miss the change that set it.
+        # A read that began before the flag is cleared could miss the change that set it.
         db.session.close()
-        try:
-            return self._read()
-        except StorageFault:
-            self._stale = True
-            raise
+        with _readers, closing(db.session):
+            self._stale = False
+            try:
+                return self._read()
+            except StorageFault:
+                self._stale = True
+                raise
 
     @abstractmethod
     def _read(self) -> list[str]: ...
