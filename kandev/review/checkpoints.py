@@ -58,7 +58,7 @@ def _take_baseline(app: Flask, task_id: str) -> None:
 
 
 def forget_task(task_id: str) -> None:
-    with locked(path := store_path(task_id)):
+    with suppress(NotFound), locked(path := store_path(task_id)):
         shutil.rmtree(path, ignore_errors=True)
 
 

@@ -3,10 +3,12 @@
 import fcntl
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
+from kandev.core.errors import NotFound
+from kandev.core.languages import gettext as _
 from kandev.core.settings import settings
 from kandev.review import plumbing
 from kandev.tasks import Task, folder_of
@@ -65,13 +67,16 @@ def writing(task: Task) -> Iterator[Store]:
 @contextmanager
 def locked(path: Path) -> Iterator[None]:
     """Locks the directory itself, so that no lock file outlives its task."""
-    path.mkdir(parents=True, exist_ok=True)
-    descriptor = os.open(path, os.O_RDONLY)
-    try:
-        fcntl.flock(descriptor, fcntl.LOCK_EX)
+    with ExitStack() as held:
+        try:
+            path.mkdir(parents=True, exist_ok=True)
+            held.callback(os.close, descriptor := os.open(path, os.O_RDONLY))
+            fcntl.flock(descriptor, fcntl.LOCK_EX)
+            path.stat()
+        except (FileExistsError, FileNotFoundError):
+            # Whoever had the lock has removed the directory.
+            raise NotFound(_("There is no such task. It may have been deleted.")) from None
         yield
-    finally:
-        os.close(descriptor)
 
 
 def lay_out(path: Path) -> None:
