@@ -1,4 +1,5 @@
 import re
+import socket
 import subprocess
 
 import pytest
@@ -102,3 +103,11 @@ def test_a_chinese_browser_gets_a_chinese_workbench_and_the_agent_the_same_promp
     assert session.messages()[0]["content"].startswith("请修改\n\n### Web Preview Feedback")
     button(page, "分享").first.click()
     expect(page.get_by_role("button", name="预览并下载")).to_be_visible()
+
+
+def test_a_preview_s_own_pages_are_in_the_owner_s_language(kandev, task, visit):
+    with socket.create_server(("127.0.0.1", 0)) as reserved:
+        port = reserved.getsockname()[1]
+    preview = ok(task.request("POST", "/previews", {"url": f"http://localhost:{port}"}))
+    page = visit(kandev, f"/tasks/{task.id}?preview={preview['id']}", DESKTOP | {"locale": "zh-CN"})
+    expect(page.frame_locator("iframe").get_by_role("heading")).to_have_text(f"正在等待 localhost:{port}")
