@@ -86,7 +86,11 @@ class Collection(ABC, Generic[Row, New]):
         self._latest: Snapshot | None = None
         self._ordered = (self.model.created_at, self.model.id)
         self._listing = (
-            sa.select(*shown).where(self.model.task_id == sa.bindparam("task_id")).order_by(*self._ordered)
+            sa.select(*shown).where(self.model.task_id == sa.bindparam("id")).order_by(*self._ordered)
+        )
+        self._one = sa.select(*shown).where(self.model.id == sa.bindparam("id"))
+        self._captured = sa.select(sa.func.sum(self.model.captured_bytes)).where(
+            self.model.task_id == sa.bindparam("id")
         )
 
     @abstractmethod
@@ -101,10 +105,13 @@ class Collection(ABC, Generic[Row, New]):
 
     def snapshot(self, task_id: str) -> Snapshot:
         get_task(task_id)
-        revision, latest = revisions(task_id)[self.topic], self._latest
-        if latest and (latest.task_id, latest.revision) == (task_id, revision):
-            return latest
-        return self._snapshot(task_id, revision)
+        return self.snapshot_at(task_id, revisions(task_id)[self.topic])
+
+    def snapshot_at(self, task_id: str, revision: int) -> Snapshot:
+        """For a caller that has read the current revision."""
+        return self._kept(task_id, revision) or Snapshot(
+            task_id, revision, self._read(self._listing, task_id)
+        )
 
     def create(self, new: New) -> Snapshot:
         with self._changing("create", new, item_id=new.id, **self.log_fields(new)) as task:
@@ -117,14 +124,14 @@ class Collection(ABC, Generic[Row, New]):
             row.captured_bytes = _text_bytes(msgspec.to_builtins(new)) - len(new.comment.encode())
             db.session.add(row)
             receipts.record(task.id, self.topic, new.id, new, {})
-            return self._changed_within_limits(task.id)
+            return self._within_limits(self._changed(task.id, added=row))
 
     def update(self, edit: Update) -> Snapshot:
         with self._changing("update", edit, item_id=edit.id) as task:
             require_text(edit.comment, MAX_COMMENT_BYTES, _("The comment"))
             row = self._exactly(edit)
             row.comment, row.version = edit.comment, row.version + 1
-            return self._changed_within_limits(task.id)
+            return self._within_limits(self._changed(task.id))
 
     def delete(self, which: Delete) -> Snapshot:
         with self._changing("delete", which, item_id=which.id) as task:
@@ -182,29 +189,37 @@ class Collection(ABC, Generic[Row, New]):
     def _remove(self, rows: Sequence[Row]) -> None:
         db.session.execute(sa.delete(self.model).where(self.model.id.in_([row.id for row in rows])))
 
-    def _changed_within_limits(self, task_id: str) -> Snapshot:
-        snapshot = self._changed(task_id)
+    def _within_limits(self, snapshot: Snapshot) -> Snapshot:
         if len(snapshot.items) > MAX_ITEMS:
             raise LimitExceeded(
                 _("A task holds at most %(count)d pending comments. Send or delete some.", count=MAX_ITEMS)
             )
-        captured = sa.select(sa.func.sum(self.model.captured_bytes)).where(self.model.task_id == task_id)
+        captured = db.session.scalar(self._captured, {"id": snapshot.task_id}) or 0
         comments = sum(len(item["comment"].encode()) for item in snapshot.items)
-        require_size(
-            comments + (db.session.scalar(captured) or 0), MAX_TOTAL_BYTES, _("The pending collection")
-        )
+        require_size(comments + captured, MAX_TOTAL_BYTES, _("The pending collection"))
         return snapshot
 
-    def _changed(self, task_id: str) -> Snapshot:
-        snapshot = self._snapshot(task_id, bump(task_id, self.topic))
+    def _changed(self, task_id: str, added: Row | None = None) -> Snapshot:
+        revision = bump(task_id, self.topic)
+        db.session.flush()
+        before = self._kept(task_id, revision - 1)
+        # The new item comes last, unless the clock was set back.
+        if added and before and all(item["created_at"] < added.created_at for item in before.items[-1:]):
+            items = before.items + self._read(self._one, added.id)
+        else:
+            items = self._read(self._listing, task_id)
+        snapshot = Snapshot(task_id, revision, items)
         after_commit(lambda: setattr(self, "_latest", snapshot))
         return snapshot
 
-    def _snapshot(self, task_id: str, revision: int) -> Snapshot:
-        db.session.flush()
-        rows = db.session.execute(self._listing, {"task_id": task_id})
+    def _kept(self, task_id: str, revision: int) -> Snapshot | None:
+        latest = self._latest
+        return latest if latest and (latest.task_id, latest.revision) == (task_id, revision) else None
+
+    def _read(self, query: sa.Select[*tuple[Any, ...]], key: str) -> list[dict[str, Any]]:
+        rows = db.session.execute(query, {"id": key})
         names = [str(name) for name in rows.keys()]  # noqa: SIM118
-        return Snapshot(task_id, revision, [dict(zip(names, row, strict=True)) for row in rows.all()])
+        return [dict(zip(names, row, strict=True)) for row in rows.all()]
 
     def _changed_meanwhile(self, task_id: str) -> Conflict:
         return Conflict(
