@@ -20,6 +20,8 @@ MAX_FOLLOWED_CHARS = 1_000_000
 
 # A text, and the JSON key that it stands under: "hunter2" is a secret under "password" and nowhere else.
 Keyed = tuple[str, str | None]
+# A batch's distinct strings, which of them stood at each place, and their secrets.
+_Searched = tuple[list[Keyed], list[int], list[Span]]
 
 
 class Redactor:
@@ -54,9 +56,9 @@ class Redactor:
     def redact_each(self, strings: Iterable[Keyed]) -> Iterator[Redacted]:
         """One result for each string. A distinctive secret found in one is removed from all the others.
 
-        So all are read before the first result comes. Each is let go once its batch's results have come.
+        So all are read at once. Each is let go when its batch's results have been taken.
         """
-        searched: deque[tuple[list[Keyed], list[int], list[Span]]] = deque()
+        searched: deque[_Searched] = deque()
         followed: set[str] = set()
         for distinct, order in _batches(strings):
             batch = Batch([text for text, _key in distinct])
@@ -65,6 +67,9 @@ class Redactor:
             followed.update(filter(is_distinctive, {batch.raw[span.start : span.end] for span in secrets}))
             searched.append((distinct, order, secrets))
         values = Values(dict.fromkeys(_shortest(followed), "repeated-secret") | self._known)
+        return self._results(searched, values)
+
+    def _results(self, searched: deque[_Searched], values: Values) -> Iterator[Redacted]:
         while searched:
             distinct, order, secrets = searched.popleft()
             results = self._replaced([text for text, _key in distinct], secrets, values)
@@ -82,7 +87,6 @@ class Redactor:
 
 
 def _batches(strings: Iterable[Keyed]) -> Iterator[tuple[list[Keyed], list[int]]]:
-    """Each batch's distinct strings, and which of them stood at each place."""
     places: dict[Keyed, int] = {}
     order, size = [], 0
     for string in strings:

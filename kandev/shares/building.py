@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from datetime import UTC, datetime
 from functools import partial
+from itertools import islice
 
 from msgspec.structs import replace
 
@@ -10,7 +11,7 @@ from kandev import __version__
 from kandev.core.errors import Invalid
 from kandev.core.languages import gettext as _
 from kandev.core.languages import language
-from kandev.redaction import Keyed, Redactor
+from kandev.redaction import Keyed, Redacted, Redactor
 from kandev.shares import strings
 from kandev.shares.cache import user_cache
 from kandev.shares.drafts import Draft, draft
@@ -70,16 +71,24 @@ def _redactor(drafts: Sequence[Draft], surroundings: Surroundings, choices: Choi
 
 def _redact(parts: Callable[[], Iterator[Part]], redactor: Redactor, account: Account) -> None:
     """One visit gathers the strings, for the rules to pass over many at once; a second puts results back."""
-    results = redactor.redact_each(string for _line, visit in parts() for string in _gathered(visit))
+    counts = []
 
-    def put_back(line: int, _text: str, _key: str | None) -> str:
-        result = next(results)
-        if result.findings:
-            account.note(line, result)
-        return result.text
+    def all_strings() -> Iterator[Keyed]:
+        for _line, visit in parts():
+            gathered = _gathered(visit)
+            counts.append(len(gathered))
+            yield from gathered
 
-    for line, visit in parts():
-        visit(partial(put_back, line))
+    results = redactor.redact_each(all_strings())
+    for count, (line, visit) in zip(counts, parts(), strict=True):
+        own = list(islice(results, count))
+        if any(result.findings for result in own):
+            visit(partial(_put_back, iter(own)))
+            account.note(line, own)
+
+
+def _put_back(results: Iterator[Redacted], _text: str, _key: str | None) -> str:
+    return next(results).text
 
 
 def _gathered(visit: Callable[[strings.Change], None]) -> list[Keyed]:

@@ -35,7 +35,7 @@ class Capture(msgspec.Struct):
     is_image: bool
 
 
-class Draft(msgspec.Struct):
+class Draft(msgspec.Struct, gc=False):
     number: int
     message: Message
     captures: Sequence[Capture] = ()

@@ -19,7 +19,7 @@ class Picture(msgspec.Struct):
     read: Callable[[], bytes]
 
 
-class Line(msgspec.Struct):
+class Line(msgspec.Struct, gc=False):
     """A message of the transcript, with the `role`, `type` and `data` of a stored one."""
 
     # Names the line in `Choices`, so it must not change as the conversation grows.

@@ -46,8 +46,13 @@ class Account:
         # A listing can hold millions of paths, which then take no more room than a pointer each.
         self._bare = lru_cache(Removal)
 
-    def note(self, line: int, result: Redacted) -> None:
-        for finding in result.findings if line == HEADING or self._choices.keeps(line) else ():
+    def note(self, line: int, results: Sequence[Redacted]) -> None:
+        if line == HEADING or self._choices.keeps(line):
+            for result in results:
+                self._note(line, result)
+
+    def _note(self, line: int, result: Redacted) -> None:
+        for finding in result.findings:
             if self._excerpts[finding.rule] < EXCERPTS_PER_RULE:
                 self._excerpts[finding.rule] += 1
                 self.report.removals.append(Removal(finding.rule, line, _excerpt(result.text, finding)))

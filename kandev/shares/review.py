@@ -1,9 +1,10 @@
 """The part of a preview that the dialog shows."""
 
-from dataclasses import dataclass
+import msgspec
+from msgspec.json import decode
 
 from kandev.shares.kept import Preview
-from kandev.shares.snapshot import Message, Snapshot
+from kandev.shares.snapshot import Message, SessionFacts, TaskFacts
 
 MESSAGES_AT_EACH_END = 8
 
@@ -11,9 +12,14 @@ MESSAGES_AT_EACH_END = 8
 Row = tuple[int, Message | None]
 
 
-@dataclass(frozen=True)
-class Review:
-    snapshot: Snapshot
+class _Outline(msgspec.Struct):
+    task: TaskFacts
+    session: SessionFacts
+    messages: list[msgspec.Raw]
+
+
+class Review(msgspec.Struct):
+    snapshot: _Outline
     head: list[Row]
     hidden: int
     tail: list[Row]
@@ -21,10 +27,12 @@ class Review:
 
 def of(preview: Preview, *, whole: bool) -> Review:
     """Lines that were left out are never hidden, so that they can be put back."""
-    snapshot, end = preview.snapshot(), MESSAGES_AT_EACH_END
-    rows: list[Row] = list(zip(preview.report.lines, snapshot.messages, strict=True))
-    hidden = [] if whole else rows[end:-end]
-    shown = rows[:end] + rows[-end:] if hidden else rows
-    shown = sorted([*shown, *((number, None) for number in preview.report.omitted)], key=lambda row: row[0])
-    cut = sum(number < hidden[0][0] for number, _message in shown) if hidden else len(shown)
-    return Review(snapshot, shown[:cut], len(hidden), shown[cut:])
+    # Only the messages that are shown are decoded.
+    document, end = decode(preview.document, type=_Outline), MESSAGES_AT_EACH_END
+    numbered = list(zip(preview.report.lines, document.messages, strict=True))
+    hidden = [] if whole else numbered[end:-end]
+    shown = numbered[:end] + numbered[-end:] if hidden else numbered
+    rows: list[Row] = [(number, decode(message, type=Message)) for number, message in shown]
+    rows = sorted([*rows, *((number, None) for number in preview.report.omitted)], key=lambda row: row[0])
+    cut = sum(number < hidden[0][0] for number, _message in rows) if hidden else len(rows)
+    return Review(document, rows[:cut], len(hidden), rows[cut:])

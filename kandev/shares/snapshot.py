@@ -25,7 +25,8 @@ class Image(msgspec.Struct):
     data: str
 
 
-class _Block(msgspec.Struct, tag_field="kind", omit_defaults=True):
+# There are many blocks and messages and no cycles among them, so the collector is spared them.
+class _Block(msgspec.Struct, tag_field="kind", omit_defaults=True, gc=False):
     @property
     def kind(self) -> object:
         return self.__struct_config__.tag
@@ -59,7 +60,7 @@ class DiffBlock(_Block, tag="diff"):
 Block = TextBlock | ToolCallBlock | ToolResultBlock | DiffBlock
 
 
-class Message(msgspec.Struct):
+class Message(msgspec.Struct, gc=False):
     role: Literal["user", "assistant", "system"]
     ts: datetime
     blocks: list[Block]
