@@ -34,10 +34,8 @@ class EntryEdit(Schema):
 def index(task_id: str, session_id: str, query: Page) -> ResponseReturnValue:
     session = get_session(task_id, session_id)
     after = messages.get_message(session, query.after).position if query.after else 0
-    found = messages.transcript(
-        session, after=session.last_position if after is None else after, limit=query.limit
-    )
-    return {"messages": [message.public() for message in found]}
+    start = session.last_position if after is None else after
+    return {"messages": messages.public(session, after=start, limit=query.limit)}
 
 
 @blueprint.post("/messages")
