@@ -1,10 +1,9 @@
-"""Times checkpoints and the Changes tab on a small and a very large folder: python -m bench.review"""
+"""Times checkpoints and the Changes tab on a small and a very large folder."""
 
 import statistics
-import tempfile
 import time
-from pathlib import Path
 
+from bench.figures import median_ms, report, timed_ms
 from bench.serving import served
 from tests.review.folders import HandOff, listing, write
 from tests.support.client import ok
@@ -14,10 +13,9 @@ RUNS = 7
 
 
 def main():
-    with tempfile.TemporaryDirectory() as folder, served(Path(folder)) as (client, _server):
+    with served() as (client, _server):
         for count in SIZES:
-            print(f"{count} files")
-            measure(client, Path(folder) / str(count), count)
+            measure(client, client.workspace.with_name(str(count)), count)
 
 
 def measure(client, folder, count):
@@ -25,23 +23,23 @@ def measure(client, folder, count):
     started = time.perf_counter()
     task = client.new_task(path=folder)
     listing(task)
-    report("first checkpoint", [time.perf_counter() - started])
+    report(f"{count:,} files: first checkpoint", (time.perf_counter() - started) * 1000)
 
     session, checkpoints, views, reverts = task.new_session(), [], [], []
     for run in range(RUNS):
         turn = HandOff(session)
-        checkpoints.append(timed(turn.__enter__))
+        checkpoints.append(timed_ms(turn.__enter__))
         write(folder, sources(5, run))
         turn.__exit__()
-        views.append(timed(view, task))
-        reverts.append(timed(lambda turn=turn: ok(turn.revert())))
-    report("checkpoint before a turn", checkpoints)
-    report("Changes tab, 5 files changed", views)
-    report("revert of 5 files", reverts)
+        views.append(timed_ms(lambda: view(task)))
+        reverts.append(timed_ms(lambda turn=turn: ok(turn.revert())))
+    report("  Checkpoint before a turn", statistics.median(checkpoints))
+    report("  Changes tab, 5 files changed", statistics.median(views))
+    report("  Reverting 5 files", statistics.median(reverts))
 
     write(folder, sources(count // 5, "sweeping"))
-    report(f"Changes tab, {count // 5} files changed, first view", [timed(view, task)])
-    report("the same, again", [timed(view, task) for _run in range(RUNS)])
+    report("  Changes tab, a fifth changed: first view", timed_ms(lambda: view(task)))
+    report("  The same, again", median_ms(lambda: view(task), RUNS))
 
 
 def sources(count, version):
@@ -53,17 +51,3 @@ def sources(count, version):
 
 def view(task):
     task.client.page(f"/tasks/{task.id}/changes").raise_for_status()
-
-
-def timed(action, *arguments):
-    started = time.perf_counter()
-    action(*arguments)
-    return time.perf_counter() - started
-
-
-def report(what, seconds):
-    print(f"  {what}: {statistics.median(seconds) * 1000:.0f} ms")
-
-
-if __name__ == "__main__":
-    main()

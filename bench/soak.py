@@ -5,7 +5,9 @@ import statistics
 import threading
 import time
 from collections import Counter
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
+
+from websockets.exceptions import ConnectionClosed
 
 from bench import targets
 from bench.figures import report, timed_ms
@@ -52,8 +54,9 @@ def subscribe(socket, session, *, as_page):
 
 
 def count(socket, frames, number):
-    for _frame in socket.connection:
-        frames[number] += 1
+    with suppress(ConnectionClosed):
+        for _frame in socket.connection:
+            frames[number] += 1
 
 
 def held(server):

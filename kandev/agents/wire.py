@@ -86,4 +86,7 @@ def _parsed(line: bytes) -> dict[str, Any] | None:
             return message
         case {"id": request_id, "error": error}:
             return {"id": request_id, "error": {"message": str(error)}}
+        # JavaScript leaves out a result that is undefined.
+        case {"jsonrpc": _, "id": request_id}:
+            return {"id": request_id, "result": None}
     return None

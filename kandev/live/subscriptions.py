@@ -117,7 +117,9 @@ class JsonSubscription(TaskSubscription):
         for topic in sorted(changed):
             about = {"task_id": task.id, "revision": current[topic]}
             payload = (
-                COLLECTIONS[topic].snapshot(task.id) if topic in COLLECTIONS else about | self._rows(topic)
+                COLLECTIONS[topic].snapshot_at(task.id, current[topic])
+                if topic in COLLECTIONS
+                else about | self._rows(topic)
             )
             yield notification(f"task.{topic}.changed", payload)
 

@@ -67,7 +67,7 @@ class Workbench:
         return get_plan(self.task.id)
 
     def pending(self, topic: str) -> pending.Snapshot:
-        return send.COLLECTIONS[topic].snapshot(self.task.id)
+        return send.COLLECTIONS[topic].snapshot_at(self.task.id, self.revisions[Topic(topic)])
 
     def relative(self, text: str) -> str:
         recorded = Origin.of(self.session.origin).folder if self.session else ""

@@ -166,6 +166,12 @@ def test_an_answer_of_another_shape_is_named_and_the_page_still_loads(kandev, ta
     assert works_again(session, agent)
 
 
+def test_an_answer_without_a_result_ends_the_turn(started):
+    session = started(["Done", frame(id=2), NEVER])
+    ok(session.send("Go"))
+    assert session.reaches("IDLE").messages()[0]["delivery"] == "delivered"
+
+
 def test_an_agents_error_is_quoted_only_in_part(started):
     session = started([{"error": {"code": 1, "message": "No " * 100_000, "data": "Why " * 100_000}}])
     ok(session.send("Go"))
