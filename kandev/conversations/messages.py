@@ -48,11 +48,6 @@ def by_id(session: Session, ids: Collection[str]) -> dict[str, Message]:
     return {message.id: message for message in found if message.session_id == session.id}
 
 
-def transcript(session: Session, *, after: int = 0, limit: int | None = None) -> Sequence[Message]:
-    query = of_session(session).where(Message.position > after).order_by(Message.position).limit(limit)
-    return db.session.scalars(query).all()
-
-
 def public(session: Session, *, after: int = 0, limit: int | None = None) -> list[dict[str, object]]:
     """The transcript as the API shows it. Plain rows, because objects would take most of the time."""
     wanted = (Message.session_id == session.id, Message.position > after)
