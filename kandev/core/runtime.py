@@ -2,6 +2,7 @@
 
 import asyncio
 import atexit
+import contextvars
 import logging
 import threading
 from collections.abc import Callable, Coroutine, Iterator, Sequence
@@ -92,7 +93,8 @@ class Runtime:
 
     def _run_loop(self, services: Sequence[Service]) -> None:
         with self._runner:
-            self._runner.run(self._run(services))
+            # Under `flask run` a request starts the runtime, which must not live on in its context.
+            self._runner.run(self._run(services), context=contextvars.Context())
 
     async def _run(self, services: Sequence[Service]) -> None:
         # The context gives services their settings and gettext; its session stays unused.
