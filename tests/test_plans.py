@@ -1,9 +1,5 @@
-import pytest
-
 from tests.support import captures
 from tests.support.client import ok, refusal
-
-pytestmark = pytest.mark.both_databases
 
 
 def test_a_plan_is_edited_by_version(task):

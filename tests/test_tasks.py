@@ -4,8 +4,6 @@ import pytest
 from tests.support import captures
 from tests.support.client import eventually, ok, refusal
 
-pytestmark = pytest.mark.both_databases
-
 
 def test_a_task_works_in_the_users_own_folder(kandev, workspace):
     created = ok(kandev.request("POST", "/tasks", {"title": " Fix\nit ", "path": str(workspace)}), 201)

@@ -9,8 +9,6 @@ from kandev.core.database import db, now, transaction
 from tests.support import captures
 from tests.support.client import ok, refusal
 
-pytestmark = pytest.mark.both_databases
-
 
 def content(kandev, attachment_id):
     return kandev.request("GET", f"/attachments/{attachment_id}/content")

@@ -3,8 +3,6 @@ import pytest
 from tests.support import captures
 from tests.support.client import eventually, ok, refusal
 
-pytestmark = pytest.mark.both_databases
-
 
 @pytest.fixture
 def busy(task, agent):

@@ -5,8 +5,6 @@ import pytest
 from tests.support import captures
 from tests.support.client import ok, refusal
 
-pytestmark = pytest.mark.both_databases
-
 
 def test_send_consumes_exactly_the_referenced_items(task, session):
     image = task.upload()

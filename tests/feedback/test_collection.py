@@ -8,8 +8,6 @@ from kandev.feedback.models import Feedback
 from tests.support import captures
 from tests.support.client import ok, refusal
 
-pytestmark = pytest.mark.both_databases
-
 PATH = "/preview_feedback"
 
 

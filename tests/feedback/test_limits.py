@@ -3,8 +3,6 @@ import pytest
 from tests.support import captures
 from tests.support.client import ok, refusal
 
-pytestmark = pytest.mark.both_databases
-
 KIB = 1024
 PATH = "/preview_feedback"
 

@@ -19,7 +19,6 @@ def test_a_hand_off_session_is_always_idle_and_direct(session):
     assert session.state() == "IDLE"
 
 
-@pytest.mark.both_databases
 def test_the_inbox_gives_each_sent_message_once_and_nothing_pending(kandev, task, session, workspace):
     sent = ok(session.send("Look", feedback=[task.add(captures.screenshot(task.upload()))]))
     task.add(captures.element(comment="Not sent yet"))

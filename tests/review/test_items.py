@@ -1,7 +1,6 @@
 import json
 from concurrent.futures import ThreadPoolExecutor
 
-import pytest
 import sqlalchemy as sa
 
 from kandev import pending
@@ -62,7 +61,6 @@ def test_a_later_report_wins_unless_it_is_stale_or_has_a_worse_view(task, sessio
     assert ok(report(task, items(task)[0]))["outcome"] == "not_found"
 
 
-@pytest.mark.both_databases
 def test_a_region_is_compared_reopened_with_its_new_picture_and_deleted_with_its_session(app, task, session):
     item = reviewed(session, captures.screenshot(task.upload()))
     sent, green = session.messages(), captures.png(colour="green")
@@ -87,7 +85,6 @@ def test_a_region_is_compared_reopened_with_its_new_picture_and_deleted_with_its
         assert db.session.scalars(sa.select(Item)).all() == []
 
 
-@pytest.mark.both_databases
 def test_an_item_is_reopened_once_however_often_that_is_asked(task, session):
     item = reviewed(session, captures.text())
     ok(report(task, item, element=FIXED, rect=captures.RECT))

@@ -103,7 +103,6 @@ def test_a_file_that_only_ceased_or_began_to_be_left_out_is_kept(session, worksp
     assert set(contents(workspace)) == kept
 
 
-@pytest.mark.both_databases
 def test_files_changed_since_are_named_and_nothing_is_reverted(session, workspace):
     write(workspace, dict.fromkeys(["edited", "deleted", "untouched", "mine"], "0"))
     with HandOff(session) as turn:
