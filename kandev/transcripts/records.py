@@ -4,7 +4,6 @@ import re
 from codecs import BOM_UTF8
 from collections import deque
 from collections.abc import Iterator
-from contextlib import suppress
 from typing import IO, Any
 
 import msgspec
@@ -47,7 +46,7 @@ def records_in(stream: IO[bytes]) -> Iterator[Record]:
             pieces = _pieces(line) or _document(line, stream) or pieces
         del line
         while pieces:
-            values = _decoded(_whole, _shortened(pieces.popleft()))
+            values = _values(_shortened(pieces.popleft()))
             yield from (value if isinstance(value, dict) else {} for value in values or [None])
 
 
@@ -60,13 +59,14 @@ def _document(first_line: bytes, stream: IO[bytes]) -> deque[bytes]:
 
 
 def _pieces(data: bytes) -> deque[bytes]:
-    values = _decoded(_outline, data)
+    _require_few_values(data)
+    values = _decoded(_outline, data) or _decoded(_outline, _repaired(data))
     if len(values) == 1 and isinstance(values[0], list) and len(values[0]) == 1:
-        values = _decoded(_outline, bytes(values[0][0]))
+        values = _decoded(_outline, values[0][0])
     pieces: deque[bytes] = deque()
     for value in values:
         if isinstance(value, dict):
-            messages = _decoded(_list, bytes(value.get("messages", b"")))
+            messages = _decoded(_list, value.get("messages", b""))
             pieces.append(msgspec.json.encode(value | {"messages": []} if messages else value))
             value = messages[0] if messages else []
         pieces += map(bytes, value)
@@ -88,17 +88,28 @@ def _shortened(record: bytes) -> bytes:
     return b"".join([*parts, record[start:]])
 
 
-def _decoded(decoder: "msgspec.json.Decoder[Any]", data: bytes) -> list[Any]:
+def _values(data: bytes) -> list[Any]:
+    _require_few_values(data)
+    values = [] if b"\\u0000" in data else _decoded(_whole, data)
+    return values or _decoded(_whole, _repaired(data))
+
+
+def _require_few_values(data: bytes) -> None:
     if len(data) > MAX_VALUES and sum(map(data.count, b",[{")) > MAX_VALUES:
         raise LimitExceeded(
             _("The transcript has a record or document of over %(limit)d values.", limit=MAX_VALUES)
         )
-    if b"\\u0000" not in data:
-        with suppress(*_UNREADABLE):
-            return decoder.decode_lines(data)
-    with suppress(*_UNREADABLE):
-        return decoder.decode_lines(_ESCAPE.sub(lambda escape: rb"\ufffd" if escape[1] else escape[0], data))
-    return []
+
+
+def _decoded(decoder: "msgspec.json.Decoder[Any]", data: bytes | Raw) -> list[Any]:
+    try:
+        return decoder.decode_lines(data)
+    except _UNREADABLE:
+        return []
+
+
+def _repaired(data: bytes) -> bytes:
+    return _ESCAPE.sub(lambda escape: rb"\ufffd" if escape[1] else escape[0], data)
 
 
 def text_at(value: Any, *keys: str) -> str:
@@ -125,5 +136,5 @@ def _at(value: Any, keys: tuple[str, ...]) -> Any:
 
 def decoded(text: str) -> Record:
     """The object that a string holds, as tools' arguments often do."""
-    values = _decoded(_whole, text.encode()) if text.startswith("{") else []
+    values = _values(text.encode()) if text.startswith("{") else []
     return values[0] if len(values) == 1 else {}
