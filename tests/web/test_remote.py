@@ -15,6 +15,7 @@ from tests.support.apps import free_port
 from tests.support.client import TOKEN, eventually, ok
 from tests.support.marking import Marking
 from tests.support.pages import PHONE, button, composer, send, wait_until_live
+from tests.web.checks import violations
 
 NAME = "desk.test"
 
@@ -76,6 +77,7 @@ def test_a_phone_logs_in_by_a_link_that_works_once_and_does_the_whole_loop(
     desk.goto(f"{kandev.url.replace('localhost', NAME)}/tasks/{task.id}?token={TOKEN}")
     dialog = phone_dialog(desk)
     expect(dialog.get_by_role("img", name="QR code")).to_be_visible()
+    assert violations(desk) == []
     link = button(dialog, "Copy").get_attribute("data-copy")
     assert TOKEN not in link
 

@@ -10,6 +10,7 @@ from kandev.core.settings import ROOT
 from tests.agents import offers
 from tests.review.folders import repository, write
 from tests.support import captures
+from tests.support.agents import configure
 from tests.support.apps import free_port
 from tests.support.client import Task, eventually, ok
 from tests.support.marking import Marking
@@ -270,6 +271,19 @@ def endings(tour):
     tour.open(task)
     tour.see("#session-status .primary")
     yield "install"
+    configure(Path(kandev.environment["KANDEV_HOME"]), "opencode", tour.agent.command)
+    tour.agent.plays(session=offers.config_options())
+    task.new_session("opencode").reaches("IDLE")
+    tour.open(task)
+    tour.see("#session-status h2")
+    yield "choose a model"
+    page.route("http://shop.example/**", lambda route: route.fulfill(body="Shop"))
+    tour.pane("preview")
+    page.locator("#preview-address").fill("http://shop.example/")
+    page.keyboard.press("Enter")
+    expect(page.locator("#preview-notice")).not_to_be_empty()
+    yield "remote app"
+    tour.pane("conversation")
     ok(task.request("PATCH", "", {"archived": True}))
     tour.see(".archived-notice")
     yield "archived"
