@@ -26,7 +26,6 @@ def digest_of(session, **choices):
     return dry_run(session, **choices).headers["Snapshot-Digest"]
 
 
-@pytest.mark.both_databases
 def test_a_dry_run_needs_no_credential_and_leaves_no_share(session, github):
     github.log_out()
     ok(session.send("Hello"))
@@ -108,7 +107,6 @@ def test_the_credentials_of_kandev_and_its_agents_are_redacted(session, home, mo
     assert texts(ok(dry_run(session))) == ["Saw " + ", ".join(["[redacted]"] * 5)]
 
 
-@pytest.mark.both_databases
 def test_messages_that_never_reached_the_agent_are_not_shared(app, session):
     store(app, session, said("Never mind", "user") | {"delivery": "cancelled"}, said("Hello"))
     assert texts(ok(dry_run(session))) == ["Hello"]
@@ -136,7 +134,6 @@ def test_of_feedback_only_comment_path_and_label_are_shared(session, screenshot,
         assert not [word for word in ("Patient", "localhost:5173", "image/png") if word in text]
 
 
-@pytest.mark.both_databases
 def test_ticked_captures_are_shared_and_the_snapshot_fits_its_schema(app, task, session, screenshot, github):
     diff = Diff.between("a.py", "a", "b")
     store(

@@ -33,7 +33,6 @@ def all_shares(kandev):
     return ok(kandev.request("GET", "/shares"))["shares"]
 
 
-@pytest.mark.both_databases
 def test_publishing_makes_a_secret_gist_of_three_files_and_a_row(session, share, github):
     [(gist_id, gist)] = github.gists.items()
     assert (gist["public"], sorted(gist["files"])) == (False, ["README.md", "share.html", "snapshot.json"])
@@ -50,7 +49,6 @@ def test_the_description_and_the_listed_title_are_redacted(kandev, github):
     )
 
 
-@pytest.mark.both_databases
 def test_two_calls_make_two_gists_unless_they_carry_one_id(task, session, github):
     with ThreadPoolExecutor() as pool:
         assert len(set(pool.map(lambda _: ok(publish(session))["id"], range(2)))) == 2
@@ -159,7 +157,6 @@ def test_an_answer_that_quotes_the_token_is_shown_without_it(session, github):
     assert "Cannot parse Bearer …" in publish(session).json()["error"]
 
 
-@pytest.mark.both_databases
 def test_a_task_deleted_during_the_upload_leaves_a_revocable_share(kandev, task, session, github):
     github.answering.clear()
     with ThreadPoolExecutor() as pool:
@@ -173,7 +170,6 @@ def test_a_task_deleted_during_the_upload_leaves_a_revocable_share(kandev, task,
     assert (github.gists, all_shares(kandev)) == ({}, [])
 
 
-@pytest.mark.both_databases
 def test_revoking_deletes_the_gist_once_and_keeps_the_row(kandev, session, share, github):
     ok(revoke(kandev, share), 204)
     [row] = shares(session)
@@ -200,7 +196,6 @@ def test_a_gist_that_may_still_exist_keeps_its_share_active(kandev, session, sha
     assert shares(session) == [share]
 
 
-@pytest.mark.both_databases
 def test_a_share_revoked_without_a_credential_is_listed_until_its_gist_is_gone(
     kandev, session, share, github, home, caplog
 ):

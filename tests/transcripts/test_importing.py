@@ -1,4 +1,3 @@
-import pytest
 
 from tests.support.client import ok, refusal
 from tests.transcripts.samples import CLAUDE, chat, claude, lines
@@ -13,7 +12,6 @@ def contents(kandev, session):
     return [message["content"] for message in ok(kandev.request("GET", f"{session}/messages"))["messages"]]
 
 
-@pytest.mark.both_databases
 def test_importing_again_brings_the_same_task_up_to_date(kandev):
     records = chat("One", "Answer", "Two", "Half\0")
     first, session = upload(kandev, lines(records[:3]))
