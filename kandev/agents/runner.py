@@ -199,7 +199,7 @@ class Runner:
         await self._change(turns.fail, explanation, Delivery.FAILED if refused else Delivery.UNKNOWN)
 
     async def _signal(self, signal: Signal, message: Message) -> None:
-        await self._runtime.call(signal.send, message.id, task_id=self._task_id, session_id=self._session_id)
+        await self._runtime.call(signal.send, self._task_id, message_ids=[message.id])
 
     def _background(self, work: Awaitable[T]) -> asyncio.Future[T]:
         task = asyncio.ensure_future(work)

@@ -1,6 +1,6 @@
 """Lets features above the agents act around a turn.
 
-Each is sent with the message's id, `task_id` and `session_id`, off the event loop and outside a transaction.
+Each is sent with the task's id and `message_ids`, off the event loop and outside a transaction.
 """
 
 from blinker import Signal

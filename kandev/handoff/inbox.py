@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import sqlalchemy as sa
+from sqlalchemy.orm import selectinload
 
 from kandev.conversations import messages, queue, signals
 from kandev.conversations.models import HANDOFF, Delivery, Message, Role, Session
@@ -59,8 +60,9 @@ def taking(task_ids: Sequence[str]) -> Iterator[list[Waiting]]:
     with exclusively("inbox"):
         db.session.close()
         waiting = _waiting(task_ids)
-        for message in waiting:
-            signals.turn_starting.send(message.id, task_id=message.task_id, session_id=message.session_id)
+        for task_id in {message.task_id for message in waiting}:
+            ids = [message.id for message in waiting if message.task_id == task_id]
+            signals.turn_starting.send(task_id, message_ids=ids)
         yield waiting
         for message in waiting:
             with changing_session(message.task_id, message.session_id) as session:
@@ -73,6 +75,7 @@ def _waiting(task_ids: Sequence[str]) -> list[Waiting]:
         .join(Session)
         .where(Session.task_id.in_(task_ids), Session.agent == HANDOFF, Message.delivery == Delivery.WAITING)
         .order_by(Message.created_at)
+        .options(selectinload(Message.attachments))
     )
     return [
         Waiting(
@@ -99,4 +102,4 @@ def reply(message_id: str, text: str) -> None:
         raise NotFound(_("No message with this id has been taken from the inbox."))
     with changing_session(found.task_id, found.id) as session:
         messages.append(session, Message(role=Role.ASSISTANT, content=storable(text)))
-    signals.turn_ended.send(message_id, task_id=session.task_id, session_id=session.id)
+    signals.turn_ended.send(session.task_id, message_ids=[message_id])

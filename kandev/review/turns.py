@@ -44,20 +44,19 @@ def start_by_hand(task_id: str, session_id: str, message_id: str) -> None:
     start(task_id, message_id)
 
 
-def start(task_id: str, message_id: str) -> None:
-    earlier = db.session.get(Turn, message_id)
+def start(task_id: str, *message_ids: str) -> None:
+    """Messages that go out together share a checkpoint."""
     # A message can be handed off twice, and the agent may have begun after the first time.
-    if earlier and not earlier.ended_at:
+    starting = [each for each in message_ids if not (turn := db.session.get(Turn, each)) or turn.ended_at]
+    if not starting:
         return
     attempt = _attempt(task_id)
     with changing(task_id):
-        turn = _turn_of(task_id, message_id)
-        turn.checkpoint_before, turn.checkpoint_after, turn.problem = (
-            attempt.checkpoint,
-            None,
-            attempt.problem,
-        )
-        turn.started_at, turn.ended_at, turn.changed_files, turn.reverted = now(), None, 0, False
+        for message_id in starting:
+            turn = _turn_of(task_id, message_id)
+            turn.checkpoint_before, turn.checkpoint_after = attempt.checkpoint, None
+            turn.started_at, turn.ended_at, turn.problem = now(), None, attempt.problem
+            turn.changed_files, turn.reverted = 0, False
         bump(task_id, Topic.REVIEW)
 
 
@@ -137,13 +136,13 @@ def last_turn(session: Session) -> Turn | None:
     return db.session.scalar(query.order_by(Turn.started_at.desc()).limit(1))
 
 
-def _never_failing(step: Callable[[str, str], None]) -> Callable[..., None]:
+def _never_failing(step: Callable[..., None]) -> Callable[..., None]:
     """A turn goes on whatever happens to its review."""
 
     @wraps(step)
-    def receive(message_id: str, task_id: str, **_others: str) -> None:
+    def receive(task_id: str, message_ids: Sequence[str]) -> None:
         try:
-            step(task_id, message_id)
+            step(task_id, *message_ids)
         except (NotFound, Archived):
             pass
         except Exception:

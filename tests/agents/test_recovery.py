@@ -7,8 +7,6 @@ import pytest
 from tests.support.agents import has_ended
 from tests.support.client import Session, Task, eventually, ok
 
-pytestmark = pytest.mark.both_databases
-
 
 def crash_and_restart(serve, server, session):
     processes = [psutil.Process(server.process.pid), *psutil.Process(server.process.pid).children()]

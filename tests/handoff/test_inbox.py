@@ -70,3 +70,13 @@ def test_a_taken_message_can_be_handed_off_again(kandev, session):
     taken(kandev)
     ok(session.request("POST", f"/messages/{sent['id']}/resend"))
     assert [message["content"] for message in taken(kandev)] == ["Again"]
+
+
+def test_messages_taken_together_each_begin_a_turn_at_the_same_checkpoint(kandev, task, session, workspace):
+    (workspace / "index.html").write_text("Before")
+    sent = [ok(session.send(text))["id"] for text in ("One", "Two")]
+    assert [message["id"] for message in taken(kandev)] == sent
+    (workspace / "index.html").write_text("After")
+    ok(session.request("POST", "/review"))
+    turns = ok(task.request("GET", "/turns"))["turns"]
+    assert [(turn["id"], turn["changed_files"]) for turn in turns] == [(each, 1) for each in reversed(sent)]

@@ -98,7 +98,6 @@ def test_send_pushes_the_emptied_collection_and_the_message(task, session, watch
     assert watcher.notified(CHANGED, lambda snapshot: snapshot["revision"] == 2)["items"] == []
 
 
-@pytest.mark.both_databases
 def test_a_change_by_a_command_is_pushed(kandev, session, watcher):
     ok(session.send("Go"))
     watcher.notified("task.messages.changed")

@@ -1,4 +1,3 @@
-
 from tests.support.client import ok, refusal
 from tests.transcripts.samples import CLAUDE, chat, claude, lines
 
