@@ -1,5 +1,6 @@
-"""Writes a file whole or not at all."""
+"""Writes a file whole or not at all, and locks folders."""
 
+import fcntl
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -24,5 +25,16 @@ def sync(path: Path) -> None:
     descriptor = os.open(path, os.O_RDONLY)
     try:
         os.fsync(descriptor)
+    finally:
+        os.close(descriptor)
+
+
+@contextmanager
+def locking(folder: Path, mode: int = fcntl.LOCK_EX) -> Iterator[None]:
+    """The folder itself, which needs no space on the disk and leaves no lock file behind."""
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        fcntl.flock(descriptor, mode)
+        yield
     finally:
         os.close(descriptor)

@@ -1,6 +1,5 @@
 """A task's private git directory in Kandev's home. The user's own repository is never written to."""
 
-import fcntl
 import os
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -8,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from kandev.core.errors import NotFound
+from kandev.core.files import locking
 from kandev.core.languages import gettext as _
 from kandev.core.settings import settings
 from kandev.review import plumbing
@@ -66,12 +66,10 @@ def writing(task: Task) -> Iterator[Store]:
 
 @contextmanager
 def locked(path: Path) -> Iterator[None]:
-    """Locks the directory itself, so that no lock file outlives its task."""
     with ExitStack() as held:
         try:
             path.mkdir(parents=True, exist_ok=True)
-            held.callback(os.close, descriptor := os.open(path, os.O_RDONLY))
-            fcntl.flock(descriptor, fcntl.LOCK_EX)
+            held.enter_context(locking(path))
             path.stat()
         except (FileExistsError, FileNotFoundError):
             # Whoever had the lock has removed the directory.

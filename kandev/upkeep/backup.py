@@ -10,6 +10,7 @@ from pathlib import Path
 import msgspec
 
 from kandev import __version__
+from kandev.attachments.cleanup import holding_files
 from kandev.core.database import copy_sqlite, db, now, sqlite_file
 from kandev.core.errors import NotFound, Unavailable
 from kandev.core.files import replacing
@@ -41,6 +42,7 @@ def back_up(file: Path) -> Saved:
         )
     # Beside the file, because the home's disk may be the one that is full.
     with (
+        holding_files(),
         replacing(file) as draft,
         tempfile.TemporaryDirectory(prefix=".kandev-", dir=file.parent) as scratch,
         zipfile.ZipFile(draft, "w", strict_timestamps=False) as archive,
@@ -55,14 +57,13 @@ def back_up(file: Path) -> Saved:
 
 
 def _save_one_moment(files: "_Files", database: Path) -> Saved:
-    """A file never changes, and goes only after its row. So a copy is whole unless a deletion overtook it."""
+    """A file never changes, and attachments are held. So a copy is whole unless a task was deleted."""
     # First the bulk, so that little time passes between the rows and the last of their files.
     files.add(Inventory.now())
     for _attempt in range(ATTEMPTS):
         held = _copy_rows(database)
         missing = files.add(held)
-        since = Inventory.now()
-        if held.stores <= since.stores and missing <= since.attachments.keys():
+        if held.stores <= Inventory.now().stores:
             return Saved(held, missing)
     raise Unavailable(_("Things are being deleted faster than they can be saved. Try again in a moment."))
 

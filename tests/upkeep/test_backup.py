@@ -79,23 +79,28 @@ def test_backups_are_whole_while_the_server_writes_and_deletes(kandev, environme
         assert {folder.joinpath("attachments", *file).read_bytes() for file in files} == {captures.png()}
 
 
-def test_a_deletion_that_overtakes_the_copy_makes_it_start_again(kandev, environment, tmp_path, monkeypatch):
-    task, copy_rows, copies = kandev.new_task(), backup._copy_rows, []
+def test_a_deleted_task_makes_the_copy_start_again_and_a_deleted_file_waits_for_it(
+    kandev, environment, home, tmp_path, monkeypatch
+):
+    task, copy_rows, copies, uploads = kandev.new_task(), backup._copy_rows, [], []
 
     def overtaken(file):
-        brief = task.upload() if not copies else None
-        other = kandev.new_task() if len(copies) == 1 else None
+        other = None if copies else kandev.new_task()
+        uploads.append(task.upload())
         copies.append(copy_rows(file))
-        if brief or other:
-            ok(kandev.request("DELETE", f"/attachments/{brief}" if brief else f"/tasks/{other.id}"))
+        ok(kandev.request("DELETE", f"/attachments/{uploads[-1]}"))
+        if other:
+            ok(other.request("DELETE"))
         return copies[-1]
 
     monkeypatch.setattr(backup, "_copy_rows", overtaken)
     succeeds(environment, "backup", tmp_path / "b.zip")
-    assert unzipped(tmp_path / "b.zip", "SELECT id FROM tasks UNION SELECT id FROM attachments")[1] == [
-        (task.id,)
-    ]
-    assert len(copies) == 3
+    query = "SELECT id FROM tasks UNION SELECT id FROM attachments WHERE owner <> 'discarded'"
+    folder, rows = unzipped(tmp_path / "b.zip", query)
+    assert (len(copies), set(rows)) == (2, {(task.id,), (uploads[-1],)})
+    assert (folder / "attachments" / uploads[-1] / "shot.png").read_bytes() == captures.png()
+    succeeds(environment, "sweep")
+    assert list((home / "attachments").iterdir()) == []
 
 
 def test_a_file_that_was_lost_earlier_is_reported_and_the_rest_is_saved(recorded, tmp_path):
