@@ -268,6 +268,8 @@ def test_a_folder_that_is_too_large_does_not_hold_up_the_turn(kandev, workspace,
 
 
 def test_an_unexpected_failure_does_not_fail_the_turn(task, agent, monkeypatch):
+    # Waits for the baseline, which is taken in the background.
+    ok(task.request("GET", "/changes"))
     monkeypatch.setattr(survey.Survey, "__init__", lambda *_arguments: 1 / 0)
     session = task.new_session("scripted")
     ok(session.send("Go"))

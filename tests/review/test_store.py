@@ -8,6 +8,6 @@ def test_a_request_that_waited_for_the_checkpoints_of_a_deleted_task_is_told_so(
     ok(task.request("GET", "/changes"))
     with app.app_context():
         checkpoints = store.store_path(task.id)
-    monkeypatch.setattr(store.fcntl, "flock", lambda *_lock: shutil.rmtree(checkpoints, ignore_errors=True))
+    monkeypatch.setattr("fcntl.flock", lambda *_lock: shutil.rmtree(checkpoints, ignore_errors=True))
     assert refusal(task.request("GET", "/changes")) == (404, "not_found")
     ok(task.request("DELETE"))
