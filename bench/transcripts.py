@@ -26,6 +26,10 @@ CODE = [
     for path in sorted(Path(sysconfig.get_path("stdlib")).glob("*.py"))
     for line in path.read_text(errors="replace").splitlines()
 ]
+MEASURE = """import resource, subprocess, sys
+subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, check=True)
+usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+print(usage.ru_utime + usage.ru_stime, usage.ru_maxrss)"""
 
 
 def main(sizes=(10,)):
@@ -106,10 +110,10 @@ def turn(number, chance):
 
 def run(command, environment):
     """Its CPU seconds and its peak memory in MiB."""
-    process = subprocess.Popen(command, env=environment, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-    _pid, status, usage = os.wait4(process.pid, 0)
-    assert status == 0
-    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+    # From a small process, because a child's peak begins at its parent's.
+    usage = subprocess.check_output([sys.executable, "-S", "-c", MEASURE, *command], env=environment)
+    seconds, peak = map(float, usage.split())
+    return seconds, peak / (2**20 if sys.platform == "darwin" else 2**10)
 
 
 if __name__ == "__main__":
