@@ -75,6 +75,7 @@ def test_a_marked_heading_is_fixed_by_an_agent_and_the_story_is_shared(
         pytest.param("firefox", DESKTOP, id="firefox", marks=FIREFOX.marks),
     ],
 )
+@pytest.mark.slow
 def test_three_captures_on_two_routes_reach_the_model_directly_and_by_the_queue(
     serve, visit, vite_react, gemini, workspace, screen
 ):

@@ -82,6 +82,7 @@ FLOODS = {
 
 
 @pytest.mark.parametrize("flood", FLOODS)
+@pytest.mark.slow
 def test_a_flood_ends_the_agent_and_stays_bounded(kandev, started, agent, home, monkeypatch, flood):
     monkeypatch.setattr(limits, "MAX_TURN_LINES", 500)
     monkeypatch.setattr(limits, "MAX_TURN_BYTES", 4 * 2**20)

@@ -62,6 +62,7 @@ def test_a_turn_outlasts_a_restart_of_the_database(kandev, started, agent, postg
 
 
 @pytest.mark.parametrize("step", ["begin_start", "finish_start", "reserve", "finish"])
+@pytest.mark.slow
 def test_a_commit_whose_answer_is_lost_neither_repeats_nor_strands_a_message(
     started, agent, monkeypatch, step
 ):

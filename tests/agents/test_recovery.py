@@ -35,6 +35,7 @@ def test_a_send_that_a_crash_cut_off_is_unknown_and_never_repeated_unasked(serve
     assert agent.prompts() == ["First", "First", "Queued"]
 
 
+@pytest.mark.slow
 def test_a_send_that_had_not_reached_the_agent_is_delivered_after_a_crash(serve, agent):
     agent.plays(**{"session/new": [{"gate": "gate"}]})
     server = serve()
@@ -47,6 +48,7 @@ def test_a_send_that_had_not_reached_the_agent_is_delivered_after_a_crash(serve,
 
 
 @pytest.mark.parametrize("kill", [os.killpg, os.kill], ids=["with its worker", "alone"])
+@pytest.mark.slow
 def test_no_child_outlives_a_killed_server(serve, agent, kill):
     orphan = ["sh", "-c", f"trap '' TERM; sleep 600 & echo $! > {agent.folder}/orphan"]
     unmarked = ["env", "-i", "sleep", "600"]

@@ -52,6 +52,7 @@ def test_a_bad_setting_is_named(environment, workspace, name, value):
 
 
 @pytest.mark.parametrize("request_to_end", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
+@pytest.mark.slow
 def test_stopping_the_server_ends_its_agents_despite_open_sockets(serve, agent, request_to_end):
     server = serve()
     server.new_task().new_session("scripted").reaches("IDLE")

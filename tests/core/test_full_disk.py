@@ -85,6 +85,7 @@ def test_postgresql_on_a_full_disk_refuses_changes_and_recovers(small_disk, envi
         task.add(draft)
 
 
+@pytest.mark.slow
 def test_a_turn_goes_on_when_there_is_space_again(serve, disk, agent, home):
     shutil.copy(home / "config.toml", disk.from_outside)
     agent.plays(["Before. ", {"gate": "gate"}, "During."])

@@ -16,6 +16,8 @@ from tests.support import captures
 from tests.support.agents import has_ended
 from tests.support.client import eventually, ok
 
+CRASHES = 100
+
 
 @pytest.fixture
 def environment(environment, tmp_path):
@@ -81,9 +83,9 @@ def started_for(home):
 
 
 @pytest.mark.usefixtures("agent")
-@pytest.mark.parametrize("crashes", [3, pytest.param(100, marks=pytest.mark.slow)])
+@pytest.mark.slow
 def test_kill_9_at_random_moments_loses_nothing_repeats_nothing_and_leaves_nothing(
-    serve, app, tmp_path, home, workspace, crashes
+    serve, app, tmp_path, home, workspace
 ):
     (workspace / "index.html").write_text("<h1>Shop</h1>")
     server, moments, over = CrashingServer(serve), random.Random(9), threading.Event()
@@ -106,7 +108,7 @@ def test_kill_9_at_random_moments_loses_nothing_repeats_nothing_and_leaves_nothi
     with ThreadPoolExecutor(3) as pool:
         load = [pool.submit(churn), *(pool.submit(work, owner) for owner in owners)]
         try:
-            for number in range(crashes):
+            for number in range(CRASHES):
                 if number % 2:
                     await_next_prompt(owners)
                 time.sleep(moments.uniform(0, 0.5))
@@ -123,9 +125,8 @@ def test_kill_9_at_random_moments_loses_nothing_repeats_nothing_and_leaves_nothi
     for owner in owners:
         owner.finish()
     outcomes = sum((owner.outcomes for owner in owners), Counter())
-    print(sorted(outcomes.items()))  # noqa: T201
-    assert outcomes["finish", "cut off"] >= crashes // 10
-    assert sum(owner.unanswered for owner in owners) >= crashes / 2
+    assert outcomes["finish", "cut off"] >= CRASHES // 10
+    assert sum(owner.unanswered for owner in owners) >= CRASHES / 2
 
     for task in ok(server.client.request("GET", "/tasks"))["tasks"]:
         ok(server.client.request("DELETE", f"/tasks/{task['id']}"))

@@ -69,6 +69,7 @@ def test_no_route_waits_for_a_body_that_is_too_large(app, kandev, session):
     assert {case: status for case, status in statuses.items() if status != 413} == {}
 
 
+@pytest.mark.slow
 def test_a_body_that_states_no_length_is_cut_off_at_the_limit(task):
     plan = json.dumps({"content": "Mine", "expected_version": 0}).encode()
     answer = task.request("PUT", "/plan", data=iter([plan, b" " * MAX_JSON_BYTES]))
@@ -79,6 +80,7 @@ def filled(start, unit, end=""):
     return start + unit * ((MAX_JSON_BYTES - 200) // len(unit)) + end
 
 
+@pytest.mark.slow
 def test_text_of_the_largest_size_and_any_shape_fits_in_memory(kandev, session, growth):
     keys = "{" + ",".join(f'"{number:x}":0' for number in range(MAX_JSON_BYTES // 11)) + "}"
     shapes = [

@@ -111,6 +111,7 @@ def test_an_empty_command_and_a_needless_stop_are_refused(task):
 
 
 @pytest.mark.parametrize("path", ["/dev_server", ""], ids=["stopping", "deleting the task"])
+@pytest.mark.slow
 def test_the_whole_process_tree_ends(task, path):
     stubborn = "import os, signal as s; os.setsid(); s.signal(15, s.SIG_IGN); print(os.getpid()); s.pause()"
     run(task, f"(sleep 99 & echo $!); {PYTHON} -c '{stubborn}' & wait")

@@ -94,6 +94,7 @@ def test_each_item_is_found_again_compared_and_then_accepted_or_reopened(task, w
     assert session.messages(role="user") == sent
 
 
+@pytest.mark.slow
 def test_a_copied_message_is_reviewed_by_hand_and_its_items_on_their_own_page(
     task, session, workspace, visit
 ):
@@ -119,6 +120,7 @@ def test_a_copied_message_is_reviewed_by_hand_and_its_items_on_their_own_page(
     expect(page.locator("#review-prompt")).to_contain_text("Unchanged 1")
 
 
+@pytest.mark.slow
 def test_a_hot_reload_that_comes_after_the_turn_is_still_noticed(task, session, workspace, vite_react, visit):
     mark = open_preview(visit, task, url=vite_react)
     mark.text("h1")

@@ -1,3 +1,4 @@
+import pytest
 from playwright.sync_api import expect
 
 from tests.support import captures, crowd
@@ -119,6 +120,7 @@ def test_a_long_transcript_opens_at_its_end_and_stays_where_the_reader_is(kandev
     expect(page.get_by_text("Number 0.")).to_be_in_viewport()
 
 
+@pytest.mark.slow
 def test_a_page_catches_up_after_the_server_was_away(serve, visit):
     server = serve()
     task = server.new_task()

@@ -78,6 +78,7 @@ def test_programs_and_commands_get_english_whatever_the_browser_speaks(kandev):
     assert "There is no such task" in kandev.command("feedback", "list", "none").stderr
 
 
+@pytest.mark.slow
 def test_notices_are_in_the_language_of_the_owner_s_last_page_also_after_a_restart(serve, agent):
     agent.plays([{"result": {"stopReason": "refusal"}}])
     server = serve()

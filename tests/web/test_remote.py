@@ -69,6 +69,7 @@ def test_the_addresses_offered_are_those_that_a_phone_can_reach(monkeypatch):
     assert origins_for_other_devices("127.0.0.1", 7420, "https://desk.test") == ["https://desk.test"]
 
 
+@pytest.mark.slow
 def test_a_phone_logs_in_by_a_link_that_works_once_and_does_the_whole_loop(
     kandev, task, session, site, github, network_browser
 ):

@@ -23,10 +23,10 @@ SCREENS = {
 QUICK = {
     tours.home: "phone",
     tours.marking: "desktop",
-    tours.conversation: "desktop-dark",
-    tours.sharing: "phone-dark",
-    tours.endings: "desktop",
-    tours.long_words: "narrow",
+    tours.conversation: None,
+    tours.sharing: None,
+    tours.endings: None,
+    tours.long_words: None,
     tours.crowds: None,
 }
 
