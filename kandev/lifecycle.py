@@ -8,11 +8,11 @@ from kandev import tasks, worktrees
 from kandev.agents.logs import log_path
 from kandev.attachments import claims
 from kandev.attachments.models import Attachment
-from kandev.conversations.models import BUSY, Message, Session, State
-from kandev.conversations.sessions import changing_session, sessions_of, set_state
+from kandev.conversations.models import Message, Session, State
+from kandev.conversations.sessions import changing_session, require_no_agent_at_work, sessions_of, set_state
 from kandev.core.changes import Topic, announce_deletion, bump
 from kandev.core.database import db, now
-from kandev.core.errors import Conflict, Invalid
+from kandev.core.errors import Invalid
 from kandev.core.languages import gettext as _
 from kandev.core.leftovers import kept_only_with
 from kandev.core.schemas import Schema, require_size
@@ -54,7 +54,7 @@ def create_task(new: NewTask) -> Task:
 
 def edit_task(task_id: str, edit: TaskEdit) -> Task:
     if edit.archived and (server := runs.dev_server_of(task_id)) and server.is_active:
-        _require_no_agent_at_work(tasks.get_task(task_id))
+        require_no_agent_at_work(task_id)
         runs.request_stop(task_id)
     with changing(task_id, even_archived=edit == TaskEdit(archived=edit.archived)) as task:
         if edit.title is not None:
@@ -70,22 +70,17 @@ def edit_task(task_id: str, edit: TaskEdit) -> Task:
 
 
 def _archive(task: Task) -> None:
-    _require_no_agent_at_work(task)
+    require_no_agent_at_work(task.id)
     for session in sessions_of(task.id):
         set_state(session, State.COMPLETED)
     task.archived_at = task.archived_at or now()
-
-
-def _require_no_agent_at_work(task: Task) -> None:
-    if any(session.state in BUSY for session in sessions_of(task.id)):
-        raise Conflict(_("An agent is still working on this task. Stop it first."))
 
 
 def delete_task(task_id: str, discard: str | None = None) -> None:
     task = tasks.get_task(task_id)
     if task.worktree_path:
         # It could write a file between the check for unsaved work and the removal.
-        _require_no_agent_at_work(task)
+        require_no_agent_at_work(task.id)
         worktrees.remove(task, discard)
     with kept_only_with(Task, task_id, store_path(task_id)), ExitStack() as logs:
         with changing(task_id, even_archived=True) as task:

@@ -1,8 +1,8 @@
 """Points a task at the place to which its folder has moved. Its history and checkpoints go along."""
 
 from kandev import tasks, worktrees
-from kandev.conversations.models import BUSY, HANDOFF, State
-from kandev.conversations.sessions import sessions_of, set_state
+from kandev.conversations.models import HANDOFF, State
+from kandev.conversations.sessions import require_no_agent_at_work, sessions_of, set_state
 from kandev.core.changes import Topic, bump
 from kandev.core.errors import Conflict
 from kandev.core.languages import gettext as _
@@ -31,8 +31,7 @@ def relocate(task_id: str, place: NewPlace) -> Task:
 
 def _end_agents(task: Task) -> None:
     """They were told the old place. The next message starts them in the new one."""
+    require_no_agent_at_work(task.id)
     for session in sessions_of(task.id):
-        if session.state in BUSY:
-            raise Conflict(_("An agent is still working on this task. Stop it first."))
         if session.state == State.IDLE and session.agent != HANDOFF:
             set_state(session, State.COMPLETED)

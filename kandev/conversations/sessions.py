@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 import sqlalchemy as sa
 
-from kandev.conversations.models import HANDOFF, Session, State
+from kandev.conversations.models import BUSY, HANDOFF, Session, State
 from kandev.core.changes import Topic, bump
 from kandev.core.database import db, now
 from kandev.core.errors import Conflict, NotFound
@@ -53,3 +53,8 @@ def set_state(session: Session, state: State) -> None:
     session.state, session.activity = state, None
     session.completed_at = now() if state == State.COMPLETED else None
     bump(session.task_id, Topic.SESSIONS)
+
+
+def require_no_agent_at_work(task_id: str) -> None:
+    if any(session.state in BUSY for session in sessions_of(task_id)):
+        raise Conflict(_("An agent is still working on this task. Stop it first."))
