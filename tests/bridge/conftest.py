@@ -33,6 +33,7 @@ def preview(request, engine, sites, shared_pages):
         browser = request.getfixturevalue("firefox" if engine == "firefox" else "browser")
         shared_pages[key] = browser.new_page(viewport=WINDOW, **screen)
     page = request.getfixturevalue("page") if own else shared_pages[key]
+    page.bring_to_front()
     page.set_viewport_size(WINDOW)
     page.mouse.move(WINDOW["width"] - 1, WINDOW["height"] - 1)
     for site in sites:

@@ -87,6 +87,16 @@ def test_text_in_shadow_roots_and_nested_frames_is_captured(preview):
         assert (capture["selected_text"], capture["text_anchor"]["start"]["selector"]) == (words, selector)
 
 
+def test_text_in_a_nested_frame_is_captured_while_another_window_is_in_front(preview):
+    preview.site.documents["/story"] = "<span>Framed words</span>"
+    preview.show("<iframe src=/story></iframe>")
+    with preview.page.context.browser.new_page() as other:
+        other.bring_to_front()
+        preview.start("text")
+        across(preview, preview.frame.frame_locator("iframe").locator("span"))
+        assert preview.next("capture")["selected_text"] == "Framed words"
+
+
 def test_a_selection_leaves_out_scripts_and_is_held_to_the_limits(preview):
     preview.show(f"<p>One<script>'code'</script>{'<br>é' * 9}</p><p>{'é' * 300}", text_bytes=500, rects=3)
     preview.start("text")

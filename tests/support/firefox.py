@@ -11,13 +11,7 @@ import pytest
 
 PROGRAM = shutil.which("firefox-esr") or shutil.which("firefox")
 FIREFOX = pytest.param(
-    "firefox",
-    marks=[
-        pytest.mark.slow,
-        pytest.mark.skipif(not PROGRAM, reason="needs Firefox"),
-        # On a busy machine, a rare gesture sent over BiDi has no effect. The cause is not known.
-        pytest.mark.flaky(reruns=1),
-    ],
+    "firefox", marks=[pytest.mark.slow, pytest.mark.skipif(not PROGRAM, reason="needs Firefox")]
 )
 # For tests that use `visit` or the bridge's `preview`. BiDi cannot emulate a finger.
 both_browsers = pytest.mark.parametrize("engine", ["chromium", FIREFOX])

@@ -3,7 +3,7 @@ import { draw, place } from "../overlay.js";
 import { intercept, swallow } from "../page/events.js";
 import { outOfFrames, viewport } from "../page/geometry.js";
 import { restyle } from "../page/styles.js";
-import { allRoots, documentOf, focused, lineage } from "../page/tree.js";
+import { allRoots, deepest, documentOf, focused, lineage } from "../page/tree.js";
 import { describeText } from "../snapshot/text.js";
 
 const CSS = `* { -webkit-user-select: text !important; user-select: text !important;
@@ -22,10 +22,13 @@ const MOVES = {
 /** @param {AbortSignal} signal @param {() => void} take @returns {import("./capture.js").Reader} */
 export function pickText(signal, take) {
   restyle(CSS, signal);
+  // Of the page and its frames, the one last used. In a window that is not in front, the focus does not tell.
+  let used = documentOf(deepest((root) => root.activeElement) ?? document);
+  intercept("pointerdown keydown", (event) => (used = event.view.document), signal);
   /** @param {PointerEvent} event */
   const onRelease = (event) => {
     // A finger goes on to adjust the selection's handles, and then confirms.
-    if (event.pointerType === "touch" || event.button !== 0 || !selectedRange(event.view?.document)) return;
+    if (event.pointerType === "touch" || event.button !== 0 || !selectedRange(used)) return;
     swallow(event);
     take();
   };
@@ -34,25 +37,18 @@ export function pickText(signal, take) {
   selectInControls(signal);
   moveCaretByKeys(signal);
   return async () => {
-    const range = selectedRange(activeDocument());
+    const range = selectedRange(used);
     if (!range) return "empty-selection";
-    const owner = documentOf(range.startContainer);
     const outcome = await describeText(range);
-    if (typeof outcome !== "string") owner.getSelection()?.removeAllRanges();
+    if (typeof outcome !== "string") documentOf(range.startContainer).getSelection()?.removeAllRanges();
     return outcome;
   };
 }
 
-/** Of the page and its frames, the one that last had the focus. @returns {Document} */
-function activeDocument(owner = document) {
-  const inner = /** @type {HTMLIFrameElement | null} */ (owner.activeElement)?.contentDocument;
-  return inner ? activeDocument(inner) : owner;
-}
-
-/** @param {Document | undefined} owner */
+/** @param {Document} owner */
 function selectedRange(owner) {
-  const selection = owner?.getSelection();
-  if (!owner || !selection?.rangeCount) return null;
+  const selection = owner.getSelection();
+  if (!selection?.rangeCount) return null;
   const shadowRoots = allRoots(owner).filter((root) => "host" in root);
   let [ends] = selection.getComposedRanges?.({ shadowRoots }) ?? [];
   // A Range lies in one tree, so a selection that crosses trees widens to their hosts.
@@ -90,7 +86,7 @@ function moveCaretByKeys(signal) {
   const caret = draw("caret", signal);
   /** @param {KeyboardEvent} event */
   const onKey = (event) => {
-    const owner = activeDocument();
+    const owner = documentOf(/** @type {Node} */ (event.target));
     const selection = owner.getSelection();
     if (!MOVES[event.key] || !selection || focused()?.matches(":read-write")) return;
     swallow(event);
