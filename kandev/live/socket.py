@@ -49,6 +49,8 @@ def serve(ws: Server) -> None:
         ws.sock.settimeout(SEND_SECONDS)
         ws.sock.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         _serve(ws)
+        # The client waits for this after our closing frame, and `flask run` would wait for the client.
+        ws.sock.shutdown(socket.SHUT_WR)
     except OSError as error:
         # A closing frame would wait as long again for a client that does not read.
         ws.connected = False

@@ -1,9 +1,10 @@
 """What a socket has seen of a task, and the frames that bring it up to date."""
 
-import threading
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing
+from contextvars import copy_context
 from typing import Any, ClassVar
 
 import msgspec
@@ -22,7 +23,8 @@ from kandev.tasks import Task, get_task
 
 # Busy threads share the interpreter equally, so a hundred sockets that read at once would starve requests
 # and agents. Changes that come while a socket waits here cost it no further read.
-_readers = threading.BoundedSemaphore(2)
+# Nor does memory then grow by what the C allocator keeps for each thread that has ever read.
+_readers = ThreadPoolExecutor(2)
 
 
 class Subscription(ABC):
@@ -47,11 +49,12 @@ class Subscription(ABC):
         self._watches.close()
 
     def news(self) -> list[str]:
-        if not self._stale:
-            return []
+        return _readers.submit(copy_context().run, self._catch_up).result() if self._stale else []
+
+    def _catch_up(self) -> list[str]:
         # A read that began before the flag is cleared could miss the change that set it.
         db.session.close()
-        with _readers, closing(db.session):
+        with closing(db.session):
             self._stale = False
             try:
                 return self._read()
