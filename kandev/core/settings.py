@@ -36,7 +36,7 @@ class Settings:
         folder = home.prepare(read("KANDEV_HOME") or _platform_folder())
         return cls(
             home=folder,
-            database_url=read("KANDEV_DATABASE_URL") or sqlite_url(folder / "kandev.sqlite3"),
+            database_url=read("KANDEV_DATABASE_URL") or default_database_url(folder),
             token=environment.get("KANDEV_TOKEN", "").strip() or None,
             allowed_hosts=_host_names(read("KANDEV_ALLOWED_HOSTS")),
             preview_ports=_port_range(read("KANDEV_PREVIEW_PORTS")),
@@ -49,6 +49,10 @@ def settings() -> Settings:
 
     configured: Settings = current_app.config["KANDEV"]
     return configured
+
+
+def default_database_url(folder: Path) -> str:
+    return sqlite_url(folder / "kandev.sqlite3")
 
 
 def sqlite_url(file: Path) -> str:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import sqlalchemy as sa
 
-from kandev.core.settings import settings, sqlite_url
+from kandev.core.settings import default_database_url, settings
 
 
 def connection_lines() -> dict[str, str]:
@@ -26,7 +26,7 @@ def connection_lines() -> dict[str, str]:
 
 def _variables() -> Iterator[str]:
     yield f"KANDEV_HOME={settings().home}"
-    if settings().database_url != sqlite_url(settings().home / "kandev.sqlite3"):
+    if settings().database_url != default_database_url(settings().home):
         url = sa.make_url(settings().database_url)
         # Neither a page nor an agent's settings may hold the password.
         public = url._replace(password=None).difference_update_query(["password", "sslpassword"])
