@@ -4,7 +4,7 @@ import logging
 import re
 import threading
 from collections.abc import Callable
-from functools import cache, partial
+from functools import cached_property
 from typing import Any
 
 import msgspec
@@ -36,8 +36,11 @@ class _Json(DefaultJSONProvider):
 class _Rule(Rule):
     def _compile_builder(self, append_unknown: bool = True) -> Callable[..., tuple[str, str]]:
         """On the first `url_for`. Compiling every route's builders is most of the work of making the app."""
-        builder = cache(partial(super()._compile_builder, append_unknown))
-        return lambda *arguments, **values: builder()(*arguments, **values)
+        return lambda *arguments, **values: self._builders[append_unknown](*arguments, **values)
+
+    @cached_property
+    def _builders(self) -> list[Callable[..., tuple[str, str]]]:
+        return [super()._compile_builder(False), super()._compile_builder(True)]
 
 
 def create_app(settings: Settings | None = None) -> Flask:
