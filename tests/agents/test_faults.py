@@ -64,7 +64,7 @@ def test_stop_ends_an_agent_that_does_not_read(started, agent, monkeypatch):
     monkeypatch.setattr(runner, "STOP_SECONDS", 0.1)
     session = started(stops_reading_after="session/new").reaches("IDLE")
     ok(session.send("x" * 500_000))
-    eventually(lambda: session.messages(delivery="sending"))
+    eventually((agent.folder / "unread").exists)
     ok(session.request("POST", "/stop"))
     session.reaches("CANCELLED")
     assert has_ended(agent.process()["pid"])

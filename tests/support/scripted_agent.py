@@ -4,6 +4,7 @@ import itertools
 import json
 import os
 import queue
+import select
 import subprocess
 import sys
 import threading
@@ -103,6 +104,8 @@ for line in sys.stdin:
     if "id" in message:
         threading.Thread(target=play, args=[message["id"], steps, result], daemon=True).start()
     if "method" in message and message["method"] == script().get("stops_reading_after"):
+        select.select([sys.stdin], [], [])
+        (folder / "unread").touch()
         time.sleep(600)
 if script().get("outlives_input"):
     time.sleep(600)
