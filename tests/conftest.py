@@ -1,3 +1,4 @@
+import gc
 import os
 import re
 import shutil
@@ -24,13 +25,26 @@ def pytest_addoption(parser):
     parser.addoption(
         "--all",
         action="store_true",
-        help="also run the slow tests, and every test with a database on PostgreSQL",
+        help="also run the slow tests, all those in a browser, and every test with a database on PostgreSQL",
     )
 
 
 def pytest_collection_modifyitems(config, items):
     if not config.getoption("--all"):
-        items[:] = [item for item in items if not item.get_closest_marker("slow")]
+        named = config.args_source == pytest.Config.ArgsSource.ARGS
+        items[:] = [item for item in items if _is_quick(item, named)]
+
+
+def _is_quick(item, named):
+    """Each browser test costs seconds, so unless files are named, only the main loop stands for them."""
+    in_browser = not {"browser", "preview"}.isdisjoint(item.fixturenames)
+    left_out = in_browser and not named and item.path.name != "test_main_loop.py"
+    return not (left_out or item.get_closest_marker("slow"))
+
+
+def pytest_collection_finish():
+    """What was imported lasts, so no collection need walk it."""
+    gc.freeze()
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -70,7 +70,7 @@ def test_a_marked_heading_is_fixed_by_an_agent_and_the_story_is_shared(
 @pytest.mark.parametrize(
     ("engine", "screen"),
     [
-        pytest.param("chromium", DESKTOP, id="mouse", marks=pytest.mark.slow),
+        pytest.param("chromium", DESKTOP, id="mouse"),
         pytest.param("chromium", PHONE, id="touch"),
         pytest.param("firefox", DESKTOP, id="firefox", marks=FIREFOX.marks),
     ],

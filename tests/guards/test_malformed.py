@@ -4,7 +4,7 @@ import json
 import random
 import socket
 from dataclasses import replace
-from itertools import count, islice
+from itertools import count
 from urllib.parse import urlsplit
 
 import pytest
@@ -34,8 +34,6 @@ BROKEN_CONTENT = [
     ("multipart/form-data; boundary=\xff", b"--\xff\r\n\xff: \xff\r\n\r\n"),
 ]
 # The plain run takes this many of each route's variations; --all takes every one.
-FEW = 12
-FEW_OR_ALL = [7, pytest.param(1, marks=pytest.mark.slow)]
 
 
 def wrong_calls(call):
@@ -69,13 +67,12 @@ def fault_in(answer):
     return None
 
 
-@pytest.mark.parametrize("most", [FEW, pytest.param(None, marks=pytest.mark.slow)], ids=["few", "all"])
-def test_no_route_fails_on_any_wrong_value(app, world, most):
+@pytest.mark.slow
+def test_no_route_fails_on_any_wrong_value(app, world):
     faults = []
     for route in sorted(routes(app), key=lambda route: route.writes):
         wrong = list(wrong_calls(world.call(route)))
-        chosen = random.Random(str(route)).sample(range(len(wrong)), min(most or len(wrong), len(wrong)))
-        for index in chosen:
+        for index in random.Random(str(route)).sample(range(len(wrong)), len(wrong)):
             what, call, content = wrong[index]
             answer = call.send(app, content=content)
             if fault := fault_in(answer):
@@ -89,8 +86,8 @@ def test_no_route_fails_on_any_wrong_value(app, world, most):
     assert not faults, "\n".join(faults)
 
 
-@pytest.mark.parametrize("step", FEW_OR_ALL, ids=["few", "all"])
-def test_no_socket_action_fails_on_any_wrong_value(kandev, task, session, step):
+@pytest.mark.slow
+def test_no_socket_action_fails_on_any_wrong_value(kandev, task, session):
     known = {"task_id": task.id, "session_id": session.id, "revision": 0, "position": 0, "id": "kept"}
     known |= {"comment": "New", "expected_version": 1, "expected_revision": 1}
     schemas = {name: schema for name, (schema, _function) in ACTIONS.items()}
@@ -101,7 +98,7 @@ def test_no_socket_action_fails_on_any_wrong_value(kandev, task, session, step):
         new = captures.plan_comment() if topic == "plan_comments" else feedback("New")
         payload = {name: value for name, value in (known | new).items() if name in schema.__struct_fields__}
         with kandev.socket() as client:
-            for where, part, whole in [("", "", payload), *islice(variations(payload), 0, None, step)]:
+            for where, part, whole in [("", "", payload), *variations(payload)]:
                 if action.endswith("create") and where != ".id" and isinstance(whole, dict):
                     whole = whole | {"id": f"item{next(numbers)}"}
                 answer = ask(client, {"id": "asked", "action": action, "payload": whole})
@@ -201,8 +198,8 @@ def status_of(url, path, changes=()):
 
 
 @pytest.mark.database("sqlite")
-@pytest.mark.parametrize("step", FEW_OR_ALL, ids=["few", "all"])
-def test_no_header_or_address_makes_a_server_fail(serve, upstream, workspace, step):
+@pytest.mark.slow
+def test_no_header_or_address_makes_a_server_fail(serve, upstream, workspace):
     (workspace / "index.html").write_text("<p>Shop")
     (workspace / "a.css").write_text("p {}")
     task = (kandev := serve()).new_task()
@@ -223,7 +220,7 @@ def test_no_header_or_address_makes_a_server_fail(serve, upstream, workspace, st
         for url, path in pages
         for name in HEADERS
         for value in ODD_BYTES
-    ][::step]
+    ]
     faults = [
         f"{status} {str(request)[:200]}" for request in requests if (status := status_of(*request)) >= 500
     ]

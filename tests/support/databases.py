@@ -45,11 +45,19 @@ def _kind(item):
 @pytest.fixture
 def database_url(request, tmp_path):
     if request.param == "sqlite":
-        yield f"sqlite:///{tmp_path / 'home' / 'kandev.sqlite3'}"
+        (tmp_path / "home").mkdir(exist_ok=True)
+        yield f"sqlite:///{shutil.copy(request.getfixturevalue('migrated_sqlite'), tmp_path / 'home')}"
     else:
         cluster = request.getfixturevalue("postgresql")
         yield cluster.new_database()
         cluster.drop_databases()
+
+
+@pytest.fixture(scope="session")
+def migrated_sqlite(tmp_path_factory):
+    with other_process({}, home := tmp_path_factory.mktemp("template")):
+        migrate()
+    return home / "kandev.sqlite3"
 
 
 class Cluster:
@@ -135,7 +143,8 @@ def other_process(environment, home):
 
 @pytest.fixture
 def empty_database_url(request, database_url):
-    """Of the same kind, and without tables. A test's PostgreSQL database is otherwise migrated already."""
+    """Of the same kind, and without tables. A test's database is otherwise migrated already."""
     if database_url.startswith("sqlite"):
+        Path(database_url.removeprefix("sqlite:///")).unlink()
         return database_url
     return request.getfixturevalue("postgresql").new_database(empty=True)

@@ -44,6 +44,7 @@ def test_a_sound_installation_passes_beside_its_server(kandev, task, environment
 
 
 @pytest.mark.database("sqlite")
+@pytest.mark.usefixtures("empty_database_url")
 def test_a_new_installation_without_a_token_passes_and_gets_no_database(environment, home, github):
     github.log_out()
     assert findings(environment) == {}

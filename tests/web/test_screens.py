@@ -19,26 +19,25 @@ SCREENS = {
     "narrow": NARROW,
     "narrow-chinese": NARROW | CHINESE,
 }
-# Without --all, a tour is made on one screen at most.
-QUICK = {
-    tours.home: "phone",
-    tours.marking: "desktop",
-    tours.conversation: None,
-    tours.sharing: None,
-    tours.endings: None,
-    tours.long_words: None,
-    tours.crowds: None,
-}
+TOURS = [
+    tours.home,
+    tours.marking,
+    tours.conversation,
+    tours.sharing,
+    tours.endings,
+    tours.long_words,
+    tours.crowds,
+]
 
 
 def journeys():
-    for tour, quick in QUICK.items():
+    for tour in TOURS:
         for name, screen in SCREENS.items():
-            marks = [] if name == quick else [pytest.mark.slow]
-            yield pytest.param(tour, "chromium", screen, id=f"{name}-{tour.__name__}", marks=marks)
+            yield pytest.param(tour, "chromium", screen, id=f"{name}-{tour.__name__}")
         yield pytest.param(tour, "firefox", DESKTOP, id=f"firefox-{tour.__name__}", marks=FIREFOX.marks)
 
 
+@pytest.mark.slow
 @pytest.mark.database("sqlite")
 @pytest.mark.parametrize(("tour", "engine", "screen"), list(journeys()))
 def test_every_screen_is_accessible_and_fits(request, kandev, agent, github, visit, tour, engine, screen):
