@@ -1,7 +1,6 @@
 """Removes the files that nothing owns."""
 
 import asyncio
-import fcntl
 import logging
 from contextlib import AbstractContextManager
 from datetime import timedelta
@@ -11,7 +10,7 @@ import sqlalchemy as sa
 from kandev.attachments.models import Attachment, Owner
 from kandev.core import leftovers
 from kandev.core.database import db, now, transaction
-from kandev.core.files import locking
+from kandev.core.files import is_locked, locking
 from kandev.core.runtime import Runtime
 from kandev.core.settings import settings
 
@@ -37,7 +36,7 @@ def sweep() -> int:
 
 def remove_discarded() -> int:
     discarded = db.session.scalars(sa.select(Attachment).where(Attachment.owner == Owner.DISCARDED)).all()
-    if _are_held():
+    if is_locked(settings().home):
         return 0
     removed = [attachment.id for attachment in discarded if _remove_file(attachment)]
     if removed:
@@ -49,14 +48,6 @@ def remove_discarded() -> int:
 def holding_files() -> AbstractContextManager[None]:
     """What is discarded meanwhile keeps its file, until the next removal or sweep."""
     return locking(settings().home)
-
-
-def _are_held() -> bool:
-    try:
-        with locking(settings().home, fcntl.LOCK_SH | fcntl.LOCK_NB):
-            return False
-    except BlockingIOError:
-        return True
 
 
 def _remove_file(attachment: Attachment) -> bool:

@@ -46,7 +46,7 @@ def backup(file: Path, force: bool) -> None:
 @click.command()
 @click.argument("file", type=click.Path(path_type=Path))
 def restore(file: Path) -> None:
-    """Replace the data with a backup's, after saving what is there. Stop the server first."""
+    """Replace the data with a backup's, after saving what is there."""
     from kandev.core.settings import settings
     from kandev.upkeep import restore
 

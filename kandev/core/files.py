@@ -1,4 +1,4 @@
-"""Writes a file whole or not at all, and locks folders."""
+"""Writes a file whole or not at all, and locks files and folders."""
 
 import fcntl
 import os
@@ -30,11 +30,19 @@ def sync(path: Path) -> None:
 
 
 @contextmanager
-def locking(folder: Path, mode: int = fcntl.LOCK_EX) -> Iterator[None]:
-    """The folder itself, which needs no space on the disk and leaves no lock file behind."""
-    descriptor = os.open(folder, os.O_RDONLY)
+def locking(path: Path, mode: int = fcntl.LOCK_EX) -> Iterator[None]:
+    """A file or folder that exists, which needs no space on the disk."""
+    descriptor = os.open(path, os.O_RDONLY)
     try:
         fcntl.flock(descriptor, mode)
         yield
     finally:
         os.close(descriptor)
+
+
+def is_locked(path: Path) -> bool:
+    try:
+        with locking(path, fcntl.LOCK_SH | fcntl.LOCK_NB):
+            return False
+    except OSError as error:
+        return isinstance(error, BlockingIOError)

@@ -151,5 +151,9 @@ def _lock_path(purpose: str) -> Path:
     if file := sqlite_file():
         file.parent.mkdir(parents=True, exist_ok=True)
         return file.with_name(f"{file.name}.{purpose}.lock")
+    return lock_in_home(purpose)
+
+
+def lock_in_home(purpose: str) -> Path:
     database = hashlib.sha256(db.engine.url.render_as_string().encode()).hexdigest()[:8]
     return settings().home / f"kandev.{database}.{purpose}.lock"

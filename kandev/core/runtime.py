@@ -12,6 +12,7 @@ from typing import Any, ParamSpec, TypeVar
 
 from flask import Flask, current_app
 
+from kandev.core import pausing
 from kandev.core.changes import Topic, watchers
 from kandev.core.faults import StorageFault, explained
 from kandev.core.locks import AlreadyRunning, ServerLock
@@ -38,8 +39,6 @@ class Runtime:
         self._holds_lock, self._stopped = asyncio.Event(), asyncio.Event()
         self._runner = asyncio.Runner(loop_factory=asyncio.new_event_loop)
         self._loop = self._runner.get_loop()
-        # With asyncio's few threads, some slow checkpoints would stall every session.
-        self._loop.set_default_executor(ThreadPoolExecutor(32))
         self._threads: list[threading.Thread] = []
 
     def start(self, services: Sequence[Service]) -> None:
@@ -99,15 +98,39 @@ class Runtime:
     async def _run(self, services: Sequence[Service]) -> None:
         # The context gives services their settings and gettext; its session stays unused.
         with self.app.app_context():
-            tasks = [asyncio.create_task(self._keep_running(service)) for service in services]
+            living = asyncio.create_task(self._serve_between_pauses(services))
             await self._stopped.wait()
+            living.cancel()
+            await asyncio.wait([living])
+
+    async def _serve_between_pauses(self, services: Sequence[Service]) -> None:
+        pausing.offer()
+        while True:
+            if pausing.is_asked_for():
+                await pausing.grant()
+                watchers().wake_all()
+            # With asyncio's few threads, some slow checkpoints would stall every session.
+            # Leaving waits for them, so that none goes on writing in a pause.
+            with ThreadPoolExecutor(32) as threads:
+                self._loop.set_default_executor(threads)
+                await self._serve_until_pause(services)
+
+    async def _serve_until_pause(self, services: Sequence[Service]) -> None:
+        over = asyncio.Event()
+        tasks = [asyncio.create_task(self._keep_running(service, over)) for service in services]
+        try:
+            while not pausing.is_asked_for():  # noqa: ASYNC110 - a file's lock gives no event
+                await asyncio.sleep(pausing.POLL_SECONDS)
+        finally:
+            over.set()
             for task in tasks:
                 task.cancel()
             await asyncio.wait(tasks)
 
-    async def _keep_running(self, service: Service) -> None:
+    async def _keep_running(self, service: Service, over: asyncio.Event) -> None:
         await self._holds_lock.wait()
-        while not self.stopping.is_set():
+        # An error in a service's cleaning up hides its cancellation.
+        while not over.is_set():
             try:
                 await service(self)
             except StorageFault as error:

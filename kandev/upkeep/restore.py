@@ -2,7 +2,8 @@
 
 import shutil
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -16,7 +17,8 @@ from kandev.core.faults import StorageFault
 from kandev.core.home import new_backup_path
 from kandev.core.languages import gettext as _
 from kandev.core.locks import AlreadyRunning, ServerLock
-from kandev.core.migrations import Newer, current_revision, migrate
+from kandev.core.migrations import Newer, current_revision, known_revisions, migrate
+from kandev.core.pausing import server_paused
 from kandev.core.settings import settings
 from kandev.review.store import lay_out
 from kandev.tasks import folder_of_imports
@@ -43,38 +45,57 @@ class Restored:
 
 def restore(file: Path, on_set_aside: Callable[[Path], object]) -> Restored:
     """The caller hears at once where an unreadable database went, because a later step may fail."""
-    with _without_server(), tempfile.TemporaryDirectory(prefix=".kandev-", dir=settings().home) as name:
+    with tempfile.TemporaryDirectory(prefix=".kandev-", dir=settings().home) as name:
         scratch = Path(name)
         rehearsed = _prepare(file, scratch)
-        if (present := sqlite_file()) and not _is_readable():
+        with _undisturbed(on_set_aside):
+            return _replace(rehearsed, scratch)
+
+
+@contextmanager
+def _undisturbed(on_set_aside: Callable[[Path], object]) -> Iterator[None]:
+    """The database is of this release, and no agent or dev server works on it."""
+    try:
+        lock = ServerLock()
+    except AlreadyRunning as server:
+        if not server.url:
+            raise
+        if _must_be_set_aside() or current_revision() != known_revisions()[-1]:
+            raise _in_the_way(server) from None
+        with server_paused() as paused:
+            if not paused:
+                raise _in_the_way(server) from None
+            yield
+        return
+    with lock:
+        if present := _must_be_set_aside():
             on_set_aside(_set_aside(present))
         migrate(server_is_locked=True)
-        # No command can write between the saving and the replacing.
-        with transaction():
-            before = Inventory.of(db.session.connection())
-            earlier = new_backup_path(settings().home, "before-restore", ".zip") if before.stores else None
-            if earlier:
-                back_up(earlier)
-            restored = _replace_rows(rehearsed, db.session.connection())
-            _add_files(restored, scratch)
-        for folder in before.folders() - restored.folders():
-            shutil.rmtree(settings().home / folder, ignore_errors=True)
+        yield
+
+
+def _in_the_way(server: AlreadyRunning) -> Unavailable:
+    return Unavailable(
+        _(
+            "Kandev is running at %(url)s, and cannot pause for this. "
+            "Stop it, then restore. Nothing was changed.",
+            url=server.url,
+        )
+    )
+
+
+def _replace(rehearsed: Path, scratch: Path) -> Restored:
+    # Nobody can write between the saving and the replacing.
+    with transaction():
+        before = Inventory.of(db.session.connection())
+        earlier = new_backup_path(settings().home, "before-restore", ".zip") if before.stores else None
+        if earlier:
+            back_up(earlier)
+        restored = _replace_rows(rehearsed, db.session.connection())
+        _add_files(restored, scratch)
+    for folder in before.folders() - restored.folders():
+        shutil.rmtree(settings().home / folder, ignore_errors=True)
     return Restored(restored, earlier)
-
-
-def _without_server() -> ServerLock:
-    try:
-        return ServerLock()
-    except AlreadyRunning as error:
-        if not error.url:
-            raise
-        raise Unavailable(
-            _(
-                "Kandev is running at %(url)s, and its agents and pages use the present data. "
-                "Stop it, then restore. Nothing was changed.",
-                url=error.url,
-            )
-        ) from None
 
 
 def _prepare(file: Path, scratch: Path) -> Path:
@@ -88,6 +109,11 @@ def _prepare(file: Path, scratch: Path) -> Path:
         manifest = archive.unpack(file, scratch)
         rehearse(scratch / archive.DATABASE, rehearsed, Path(manifest.home))
     return rehearsed
+
+
+def _must_be_set_aside() -> Path | None:
+    file = sqlite_file()
+    return file if file and not _is_readable() else None
 
 
 def _set_aside(file: Path) -> Path:

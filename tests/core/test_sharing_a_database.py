@@ -17,7 +17,7 @@ from kandev.tasks import Task
 from tests.core.released.folder import TRANSCRIPT
 from tests.support import captures
 from tests.support.client import eventually, ok
-from tests.support.commands import complaint, succeeds
+from tests.support.commands import succeeds
 from tests.support.databases import other_process
 from tests.support.servers import running
 
@@ -39,9 +39,8 @@ def test_a_worker_that_replaces_a_crashed_one_has_the_lock(serve, environment, a
     worker.kill()
     eventually(lambda: not worker.is_running())
     task.new_session("scripted").reaches("IDLE")
-    assert server.url in complaint(
-        environment | {"KANDEV_HOME": str(tmp_path / "other")}, "restore", "any.zip"
-    )
+    server.environment = environment | {"KANDEV_HOME": str(tmp_path / "other")}
+    assert f"running at {server.url}." in server.command(*SERVE).stderr
 
 
 @pytest.mark.database("postgresql")

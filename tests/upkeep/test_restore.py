@@ -9,11 +9,16 @@ import zipfile
 from contextlib import closing
 
 import pytest
+import requests
+from playwright.sync_api import expect
 
+from kandev.core import pausing
 from tests.review.folders import contents
 from tests.support import captures
-from tests.support.client import Session, Task, eventually, ok
+from tests.support.agents import has_ended
+from tests.support.client import TOKEN, Session, Task, eventually, ok
 from tests.support.commands import complaint, run, succeeds
+from tests.support.pages import composer
 from tests.support.servers import running
 
 
@@ -47,8 +52,72 @@ def test_a_restore_can_be_undone_and_leaves_links_revocable(environment, home, w
         assert server.request("GET", f"/attachments/{second}/content").content == b"notes"
 
 
-def test_a_restore_is_refused_beside_a_server(kandev, task, environment, saved):
-    assert f":{kandev.url.rpartition(':')[2]}, and its agents" in complaint(environment, "restore", saved)
+def test_a_running_server_ends_its_agents_for_a_restore_and_goes_on_with_the_restored_data(
+    kandev, task, environment, workspace, agent, tmp_path
+):
+    agent.plays(["First."], ["Second.", {"gate": "never"}], ["Third."])
+    session = task.new_session("scripted")
+    ok(session.send("One"))
+    eventually(lambda: session.messages(content="First.") and session.state() == "IDLE")
+    item = task.add(captures.screenshot(image := task.upload()))
+    (workspace / "index.html").write_text("<h1>Shop</h1>")
+    preview = ok(task.request("POST", "/previews", {"path": "index.html"}))["url"]
+    succeeds(environment, "backup", tmp_path / "b.zip")
+    ok(task.request("DELETE", "/preview_feedback", {"expected_revision": 1}))
+    later = kandev.new_task("Later")
+    ok(session.send("Two"))
+    eventually(lambda: session.messages(content="Second."))
+    working = agent.process()["pid"]
+
+    with kandev.socket() as socket:
+        for followed in (task, later):
+            socket.ask("task.subscribe", task_id=followed.id)
+        undo = succeeds(environment, "restore", tmp_path / "b.zip").stderr.partition("undo this: kandev ")[2]
+        assert has_ended(working)
+        assert [each["id"] for each in socket.notified("task.preview_feedback.changed")["items"]] == [
+            item["id"]
+        ]
+        assert socket.notified("task.deleted") == {"task_id": later.id}
+    assert kandev.request("GET", f"/attachments/{image}/content").content == captures.png()
+    ok(session.send("Three"))
+    eventually(lambda: session.messages(content="Third."))
+    *said, notice, answer = [message["content"] for message in session.messages()]
+    assert (said, answer) == (["One", "First.", "Three"], "Third.")
+    assert "could not resume" in notice
+    assert ">Shop</h1>" in requests.get(preview, headers={"Authorization": f"Bearer {TOKEN}"}).text
+
+    succeeds(environment, *shlex.split(undo))
+    assert (sorted(titles(kandev)), len(session.messages(content="Second."))) == (
+        ["Fix the shop", "Later"],
+        1,
+    )
+
+
+def test_an_open_page_follows_a_restore(kandev, session, environment, visit, tmp_path):
+    ok(session.send("Before the backup"))
+    succeeds(environment, "backup", tmp_path / "b.zip")
+    ok(session.send("After the backup"))
+    page = visit(kandev, f"/tasks/{session.task.id}")
+    composer(page).fill("Half a thought")
+    expect(page.locator("#messages")).to_contain_text("After the backup")
+    succeeds(environment, "restore", tmp_path / "b.zip")
+    expect(page.locator("#messages")).not_to_contain_text("After the backup")
+    expect(page.locator("#messages")).to_contain_text("Before the backup")
+    expect(composer(page)).to_have_value("Half a thought")
+
+
+def test_a_restore_from_another_home_is_refused_beside_a_server(kandev, task, environment, saved, tmp_path):
+    elsewhere = environment | {"KANDEV_HOME": str(tmp_path / "other")}
+    assert "cannot pause" in complaint(elsewhere, "restore", saved)
+    assert titles(kandev) == ["Fix the shop"]
+
+
+def test_a_restore_is_refused_beside_a_server_that_does_not_pause(
+    kandev, task, environment, saved, monkeypatch
+):
+    monkeypatch.setattr(pausing, "is_asked_for", lambda: False)
+    monkeypatch.setattr(pausing, "WAIT_SECONDS", 0.5)
+    assert f":{kandev.url.rpartition(':')[2]}, and cannot pause" in complaint(environment, "restore", saved)
     assert titles(kandev) == ["Fix the shop"]
 
 
