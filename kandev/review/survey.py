@@ -119,7 +119,7 @@ def _without_holders(ignored: list[str]) -> list[str]:
 
 def _require_count(paths: list[str]) -> None:
     if len(paths) > MAX_FILES:
-        raise _too_much(_("%(count)s files", count=f"{MAX_FILES:,}"), dict.fromkeys(paths, 1))
+        raise _too_much(_("%(count)s files", count=format(MAX_FILES, ",")), dict.fromkeys(paths, 1))
 
 
 def _too_much(limit: str, weights: Mapping[str, int]) -> LimitExceeded:

@@ -1,9 +1,8 @@
 """Checkpoints the folder around each turn, and puts the turn's items up for review when it ends."""
 
 import logging
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from datetime import datetime
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass, field
 from functools import wraps
 
 import sqlalchemy as sa
@@ -32,7 +31,8 @@ MAX_TITLE_CHARS = 80
 @dataclass(frozen=True)
 class _Attempt:
     checkpoint: str | None = None
-    changed_files: int = 0
+    # By the checkpoint that it was compared with.
+    changed_files: dict[str, int] = field(default_factory=dict)
     problem: str | None = None
 
 
@@ -61,8 +61,7 @@ def start(task_id: str, *message_ids: str) -> None:
 
 
 def end_by_hand(task_id: str, session_id: str) -> None:
-    for message_id in [message.id for message in unfinished(get_session(task_id, session_id))]:
-        end(task_id, message_id)
+    end(task_id, *(message.id for message in unfinished(get_session(task_id, session_id))))
 
 
 def unfinished(session: Session) -> list[Message]:
@@ -82,32 +81,39 @@ def unfinished(session: Session) -> list[Message]:
     return [message for message, turn_id in rows if turn_id or Sent.of(message.data).feedback]
 
 
-def end(task_id: str, message_id: str) -> None:
-    earlier = db.session.get(Turn, message_id)
-    # An agent elsewhere may reply more than once, but what a later turn did is not this turn's.
-    if earlier and earlier.ended_at and (earlier.reverted or _was_followed(earlier, earlier.ended_at)):
+def end(task_id: str, *message_ids: str) -> None:
+    """Messages that end together share a checkpoint."""
+    turns = {each: db.session.get(Turn, each) for each in message_ids}
+    befores = {
+        each: turn.checkpoint_before if turn else None for each, turn in turns.items() if not _is_final(turn)
+    }
+    if not befores:
         return
-    before = earlier.checkpoint_before if earlier else None
-    attempt = _attempt(task_id, since=before)
+    attempt = _attempt(task_id, since=set(filter(None, befores.values())))
     with changing(task_id):
-        turn = _turn_of(task_id, message_id)
-        turn.checkpoint_after, turn.changed_files = attempt.checkpoint, attempt.changed_files
-        turn.problem = attempt.problem if before else turn.problem
-        turn.ended_at = now()
         items.look_again(task_id)
-        items.put_up(turn)
+        for message_id, before in befores.items():
+            turn = _turn_of(task_id, message_id)
+            turn.checkpoint_after, turn.ended_at = attempt.checkpoint, now()
+            turn.changed_files = attempt.changed_files.get(before or "", 0)
+            turn.problem = attempt.problem if before else turn.problem
+            items.put_up(turn)
 
 
-def _was_followed(turn: Turn, ended_at: datetime) -> bool:
-    return turns_of(turn.task_id)[0].started_at > ended_at
+def _is_final(turn: Turn | None) -> bool:
+    """An agent elsewhere may reply more than once, but what a later turn did is not this turn's."""
+    if not (turn and turn.ended_at):
+        return False
+    return turn.reverted or turns_of(turn.task_id)[0].started_at > turn.ended_at
 
 
-def _attempt(task_id: str, since: str | None = None) -> _Attempt:
+def _attempt(task_id: str, since: Collection[str] = ()) -> _Attempt:
     try:
         task = get_task(task_id)
         checkpoint = checkpoints.take(task)
         listing.since_start(task, checkpoint)
-        return _Attempt(checkpoint, len(changes_between(store_of(task), since, checkpoint)) if since else 0)
+        changed = {before: len(changes_between(store_of(task), before, checkpoint)) for before in since}
+        return _Attempt(checkpoint, changed)
     except (KandevError, OSError) as error:
         return _Attempt(problem=storable(str(error)))
 

@@ -6,7 +6,7 @@ import sqlalchemy as sa
 from kandev import pending
 from kandev.core.database import db
 from kandev.review.models import Item
-from tests.review.folders import HandOff, items
+from tests.review.folders import HandOff, items, turns
 from tests.support import captures
 from tests.support.client import eventually, ok, refusal
 
@@ -114,3 +114,15 @@ def test_a_resent_message_takes_over_its_undecided_items(task, agent):
     assert [item["turn_id"] for item in items(session.reaches("FAILED").task)] == [first]
     second = ok(session.request("POST", f"/messages/{first}/resend"))["id"]
     eventually(lambda: [item["turn_id"] for item in items(task)] == [second])
+
+
+def test_messages_that_are_reviewed_together_each_count_the_files_since_their_own_start(
+    task, session, workspace
+):
+    first, second = (HandOff(session, [task.add(captures.element())]) for _ in range(2))
+    with first:
+        (workspace / "a.css").write_text("a {}")
+        with second:
+            (workspace / "b.css").write_text("b {}")
+    assert {turn["id"]: turn["changed_files"] for turn in turns(task)} == {first.id: 2, second.id: 1}
+    assert len(items(task)) == 2
