@@ -1,6 +1,8 @@
 """Serves the app with an embedded gunicorn: one worker, many threads."""
 
+import ctypes
 import gc
+import platform
 import signal
 from collections.abc import Callable
 from typing import Any
@@ -18,6 +20,7 @@ from kandev.server import start_runtime
 
 # Each socket holds a thread; these are left for pages.
 REQUEST_THREADS = 32
+_M_ARENA_MAX = -8
 
 
 class Server(BaseApplication):  # type: ignore[misc]
@@ -42,6 +45,9 @@ class Server(BaseApplication):  # type: ignore[misc]
         db.session.close()
         db.engine.dispose()
         gc.freeze()
+        # glibc spreads threads over many heaps, each with gaps that grow. Python's threads take turns anyway.
+        if platform.libc_ver()[0] == "glibc":
+            ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
         arbiter = Arbiter(self)
         # To gunicorn a hang-up means "reload". Here the terminal has closed, unless nohup asks to go on.
         arbiter.handle_hup = arbiter.handle_term if self._ends_on_hang_up else lambda: None
