@@ -35,7 +35,10 @@ def main(requests=300, loads=11):
         report(targets.PROXY_BODY, ratio, baseline=baseline)
         write_modules(client.workspace)
         with running(VITE, task) as urls, browser_page(client) as page:
-            ratio, baseline = compare("Vite page", [loader(page, url) for url in urls], loads, server)
+            ratio, baseline = max(
+                compare(name, [loader(page, url, cold) for url in urls], loads, server)
+                for name, cold in [("Vite page, cold", True), ("Vite page, loaded again", False)]
+            )
             report(targets.PROXY_VITE, ratio, baseline=baseline)
             report(targets.BRIDGE, bridge_bytes(page, task) / 1000)
 
@@ -91,8 +94,12 @@ def browser_page(client):
         yield page
 
 
-def loader(page, url):
+def loader(page, url, cold):
+    devtools = page.context.new_cdp_session(page)
+
     def load():
+        if cold:
+            devtools.send("Network.clearBrowserCache")
         page.goto(url)
         page.wait_for_selector("#title")
 
