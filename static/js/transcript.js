@@ -38,13 +38,25 @@ document.addEventListener("page.words", (event) => {
   if (!prose || !tail) return;
   tail.insertAdjacentHTML("beforebegin", words.settled);
   tail.innerHTML = words.tail;
-  // Each layout visits every child of the message, but passes over an unchanged group in one step.
-  const loose = [...prose.childNodes].filter((node) => !(node instanceof HTMLDivElement));
-  if (loose.length < NODES_IN_A_GROUP) return;
-  const group = /** @type {Element} */ (tail.cloneNode());
-  for (const node of loose) group.append(node);
-  tail.before(group);
+  groupSettled(prose);
 });
+
+/** The browser neither lays out nor paints a group that is out of view. @param {Element} prose */
+function groupSettled(prose) {
+  const loose = [...prose.childNodes].filter((node) => !(node instanceof HTMLDivElement));
+  const groups = [];
+  while (loose.length >= NODES_IN_A_GROUP) {
+    const group = Object.assign(document.createElement("div"), { className: "prose" });
+    loose[0].before(group);
+    group.append(...loose.splice(0, NODES_IN_A_GROUP));
+    groups.push(group);
+  }
+  const heights = groups.map((group) => group.getBoundingClientRect().height);
+  for (const [index, { style }] of groups.entries()) {
+    style.containIntrinsicHeight = `auto ${heights[index]}px`;
+    style.contentVisibility = "auto";
+  }
+}
 
 const observer = new ResizeObserver(() => following && followTranscript());
 for (const box of [transcript, ...transcript.children]) observer.observe(box);

@@ -7,7 +7,8 @@ from playwright.sync_api import expect
 
 from kandev.live import pages
 from tests.support.client import eventually, ok
-from tests.support.pages import button, wait_until_live
+from tests.support.firefox import both_browsers
+from tests.support.pages import button, composer, wait_until_live
 
 pytestmark = pytest.mark.database("sqlite")
 
@@ -73,6 +74,25 @@ def test_a_page_that_opens_during_a_message_shows_each_word_once(kandev, task, a
     expect(answer.locator(".prose")).to_have_text(["One " * 60 + "x = 1 Two def f"])
 
 
+@both_browsers
+def test_a_long_message_that_is_being_written_is_followed_and_can_be_read_from_its_start(
+    kandev, task, agent, visit
+):
+    agent.plays([LONG, {"gate": "gate"}, "The end", {"gate": "never"}])
+    session = task.new_session("scripted")
+    page = visit(kandev, f"/tasks/{task.id}")
+    ok(session.send("Go"))
+    paragraphs, transcript = page.locator(".message.assistant p"), page.locator("#transcript")
+    expect(paragraphs.last).to_have_text("Paragraph 2999 is bold.")
+    agent.open_gate()
+    expect(page.get_by_text("The end")).to_be_in_viewport()
+    assert paragraphs.all_text_contents() == [*LONG.replace("**", "").split("\n\n")[:-1], "The end"]
+    height = transcript.evaluate("(box) => box.scrollHeight")
+    transcript.evaluate("(box) => box.scrollTo(0, 0)")
+    expect(paragraphs.first).to_be_in_viewport()
+    assert transcript.evaluate("(box) => box.scrollHeight") == pytest.approx(height, abs=1)
+
+
 def test_a_page_that_is_far_behind_starts_again_from_the_end(kandev, task, agent, visit, monkeypatch):
     monkeypatch.setattr(pages, "MAX_NEW_MESSAGES", 0)
     call = {"sessionUpdate": "tool_call", "toolCallId": "#", "title": "Read #", "status": "completed"}
@@ -96,4 +116,5 @@ def test_a_page_whose_task_was_deleted_while_it_was_away_says_so(kandev, task, v
     ok(task.request("DELETE"))
     held[0].close(code=1012)
     expect(page.get_by_text("This task was deleted.")).to_be_visible()
+    expect(composer(page)).to_be_hidden()
     expect(page.get_by_text("Reconnecting")).to_be_hidden()

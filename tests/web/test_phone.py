@@ -1,6 +1,7 @@
 from playwright.sync_api import expect
 
-from tests.support.client import eventually
+from tests.support import captures
+from tests.support.client import eventually, ok
 from tests.support.marking import open_preview
 from tests.support.pages import PHONE, button
 
@@ -35,3 +36,17 @@ def test_a_finger_captures_a_region_of_an_html_file_and_then_scrolls_again(task,
     button(mark.panel, "Show item 1").tap()
     expect(mark.app.locator("#title")).to_be_in_viewport()
     expect(mark.markers).to_have_text(["1"])
+
+
+def test_the_chat_tab_has_a_dot_while_the_conversation_needs_the_user(kandev, task, agent, visit):
+    agent.plays([{"ask": {"toolCallId": "edit", "title": "Edit"}}])
+    session = task.new_session("scripted")
+    page = visit(kandev, f"/tasks/{task.id}", PHONE)
+    has_dot = "getComputedStyle(document.querySelector('.tab'), '::after').content !== 'none'"
+    assert not page.evaluate(has_dot)
+    ok(session.send(feedback=[task.add(captures.element())]))
+    page.wait_for_function(f"() => {has_dot}")
+    button(page, "Allow").click()
+    expect(page.locator("#session-state")).to_have_text("Ready")
+    expect(page.locator("#review-prompt")).to_contain_text("1 fix to check")
+    assert page.evaluate(has_dot)
