@@ -71,6 +71,9 @@ class Snapshot(msgspec.Struct):
     items: list[dict[str, Any]]
 
 
+# Every subscriber asks for the snapshot that the last writer has just built.
+_latest: dict[Topic, Snapshot] = {}
+
 Row = TypeVar("Row", bound=Item)
 New = TypeVar("New", bound=NewItem)
 
@@ -82,8 +85,6 @@ class Collection(ABC, Generic[Row, New]):
 
     def __init__(self) -> None:
         shown = [column for column in self.model.__table__.c if column.name != "captured_bytes"]
-        # Every subscriber asks for the snapshot that the last writer has just built.
-        self._latest: Snapshot | None = None
         self._ordered = (self.model.created_at, self.model.id)
         self._listing = (
             sa.select(*shown).where(self.model.task_id == sa.bindparam("id")).order_by(*self._ordered)
@@ -160,7 +161,7 @@ class Collection(ABC, Generic[Row, New]):
         if len(rows) != len(wanted):
             raise self._changed_meanwhile(task_id)
         self._remove(rows)
-        bump(task_id, self.topic)
+        self._changed(task_id)
         return rows
 
     @contextmanager
@@ -209,11 +210,11 @@ class Collection(ABC, Generic[Row, New]):
         else:
             items = self._read(self._listing, task_id)
         snapshot = Snapshot(task_id, revision, items)
-        after_commit(lambda: setattr(self, "_latest", snapshot))
+        after_commit(lambda: _latest.update({self.topic: snapshot}))
         return snapshot
 
     def _kept(self, task_id: str, revision: int) -> Snapshot | None:
-        latest = self._latest
+        latest = _latest.get(self.topic)
         return latest if latest and (latest.task_id, latest.revision) == (task_id, revision) else None
 
     def _read(self, query: sa.Select[*tuple[Any, ...]], key: str) -> list[dict[str, Any]]:

@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+import shutil
 import time
 from contextlib import suppress
 from pathlib import Path
@@ -49,6 +50,10 @@ def with_digest(digest: str) -> Preview | None:
 def built_from(inputs: str) -> Preview | None:
     """Starts its hour again."""
     return _load(f"[0-9a-f]*.{inputs}", renew=True)
+
+
+def forget_all() -> None:
+    shutil.rmtree(_folder(), ignore_errors=True)
 
 
 def _load(pattern: str, *, renew: bool = False) -> Preview | None:

@@ -21,6 +21,7 @@ from kandev.core.migrations import Newer, current_revision, known_revisions, mig
 from kandev.core.pausing import server_paused
 from kandev.core.settings import settings
 from kandev.review.store import lay_out
+from kandev.shares import kept
 from kandev.tasks import folder_of_imports
 from kandev.upkeep import archive, rows
 from kandev.upkeep.backup import LOGINS, back_up
@@ -93,6 +94,8 @@ def _replace(rehearsed: Path, scratch: Path) -> Restored:
             back_up(earlier)
         restored = _replace_rows(rehearsed, db.session.connection())
         _add_files(restored, scratch)
+    # A task that comes back from deletion counts its revisions again, and previews are found by those.
+    kept.forget_all()
     for folder in before.folders() - restored.folders():
         shutil.rmtree(settings().home / folder, ignore_errors=True)
     return Restored(restored, earlier)

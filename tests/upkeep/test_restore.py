@@ -93,6 +93,21 @@ def test_a_running_server_ends_its_agents_for_a_restore_and_goes_on_with_the_res
     )
 
 
+def test_a_task_that_comes_back_from_deletion_shows_nothing_of_its_lost_future(
+    task, session, environment, tmp_path
+):
+    item = task.add(captures.element())
+    succeeds(environment, "backup", tmp_path / "b.zip")
+    ok(session.send("Lost"))
+    task.add(captures.text())
+    assert "Lost" in session.request("POST", "/shares?dry_run=true").text
+    ok(task.request("DELETE"))
+    succeeds(environment, "restore", tmp_path / "b.zip")
+    ok(session.send("Anew", feedback=[item]))
+    assert task.pending()["items"] == []
+    assert "Lost" not in session.request("POST", "/shares?dry_run=true").text
+
+
 def test_an_open_page_follows_a_restore(kandev, session, environment, visit, tmp_path):
     ok(session.send("Before the backup"))
     succeeds(environment, "backup", tmp_path / "b.zip")
