@@ -1,15 +1,6 @@
 """The agents that Kandev can start: the presets, and what `config.toml` adds or overrides."""
 
-import codecs
-import shlex
-import tomllib
-from dataclasses import replace
-from pathlib import Path
-from typing import Annotated
-
-import msgspec
-
-from kandev.agents import node
+from kandev.agents import config, node
 from kandev.agents.agent import Adapter
 from kandev.agents.agent import Agent as Agent
 from kandev.conversations.models import HANDOFF, UNDECIDED, Session
@@ -17,7 +8,6 @@ from kandev.conversations.sessions import create_session
 from kandev.core.errors import Invalid, Unavailable
 from kandev.core.languages import gettext as _
 from kandev.core.schemas import Schema
-from kandev.core.settings import settings
 
 # Each starts in its mode that asks before acting, which only Gemini CLI would do by itself.
 PRESETS = (
@@ -68,24 +58,12 @@ class NewSession(Schema):
     agent: str
 
 
-class _Entry(Schema):
-    command: Annotated[list[str], msgspec.Meta(min_length=1)] | str = ""
-    env: dict[str, str | bool | int | float] = {}
-    name: str = ""
-    model: str = ""
-    mode: str = ""
-
-    def __post_init__(self) -> None:
-        if isinstance(self.command, str):
-            self.command = shlex.split(self.command)
-
-
-class _Config(Schema):
-    agents: dict[str, _Entry] = {}
-
-
 def agents() -> dict[str, Agent]:
-    return _in_order(_config())
+    return _in_order(config.entries())
+
+
+def environments() -> list[dict[str, str]]:
+    return [agent.env for agent in agents().values()]
 
 
 def agents_to_list() -> tuple[dict[str, Agent], str]:
@@ -93,58 +71,20 @@ def agents_to_list() -> tuple[dict[str, Agent], str]:
     try:
         return agents(), ""
     except Invalid as error:
-        return _in_order(_Config()), str(error)
+        return _in_order({}), str(error)
 
 
-def _in_order(config: _Config) -> dict[str, Agent]:
+def _in_order(entries: dict[str, config.Entry]) -> dict[str, Agent]:
     """The user's own, the presets, and last the hand-off, which needs nothing."""
     presets = {agent.id: agent for agent in PRESETS}
     configured = {
-        name: _configured(name, entry, presets.get(name if entry.command else name.lower()))
-        for name, entry in config.agents.items()
+        name: config.configured(name, entry, presets.get(name if entry.command else name.lower()))
+        for name, entry in entries.items()
     }
     configured = {agent.id: agent for agent in configured.values()}
     handoff = Agent(HANDOFF, _("Hand-off"), [])
     return (
         configured | {name: presets[name] for name in presets if name not in configured} | {HANDOFF: handoff}
-    )
-
-
-def _config() -> _Config:
-    path = settings().home / "config.toml"
-    try:
-        saved = path.read_bytes()
-        # Windows PowerShell's `>` writes UTF-16.
-        wide = saved.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-        return msgspec.convert(tomllib.loads(saved.decode("utf-16" if wide else "utf-8-sig")), _Config)
-    except FileNotFoundError:
-        return _Config()
-    except (OSError, ValueError, msgspec.ValidationError) as error:
-        raise Invalid(
-            _("Cannot read %(path)s: %(cause)s. Correct that file.", path=path, cause=error)
-        ) from error
-
-
-def _configured(name: str, entry: _Entry, preset: Agent | None) -> Agent:
-    agent = preset or Agent(name, name, [])
-    command = list(entry.command) or agent.command
-    if not command or name == HANDOFF:
-        raise Invalid(
-            _("In config.toml, [agents.%(name)s] needs a command and a name of its own.", name=name)
-        )
-    program = str(Path(command[0]).expanduser()) if command[0].startswith("~/") else command[0]
-    choices = {name: value for name, value in (("model", entry.model), ("mode", entry.mode)) if value}
-    return replace(
-        agent,
-        name=entry.name or agent.name,
-        command=[program, *command[1:]],
-        env=agent.env
-        | {
-            key: str(value).lower() if isinstance(value, bool) else str(value)
-            for key, value in entry.env.items()
-        },
-        choices=agent.choices | choices,
-        adapter=agent.adapter if command[:1] == agent.command[:1] else None,
     )
 
 

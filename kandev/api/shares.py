@@ -4,7 +4,7 @@ from flask import Blueprint, Response
 from flask.blueprints import BlueprintSetupState
 from flask.typing import ResponseReturnValue
 
-from kandev.agents.presets import agents
+from kandev.agents.presets import environments
 from kandev.api import answers
 from kandev.api.operations import NO_CONTENT, operation
 from kandev.conversations.sessions import get_session
@@ -19,7 +19,7 @@ OF_SESSION = "/tasks/<task_id>/sessions/<session_id>/shares"
 
 @blueprint.record_once
 def hand_in_agent_environments(state: BlueprintSetupState) -> None:
-    previewing.learn_agent_environments(state.app, lambda: [agent.env for agent in agents().values()])
+    previewing.learn_agent_environments(state.app, environments)
 
 
 class Rehearsal(Schema):

@@ -100,11 +100,11 @@ def publish(source: str | None, yes: bool, **options: Any) -> None:
 
 @contextmanager
 def _app_with_agents() -> Iterator[None]:
-    from kandev.agents.presets import agents
+    from kandev.agents.presets import environments
     from kandev.shares import previewing
 
     with opened_app() as app:
-        previewing.learn_agent_environments(app, lambda: [agent.env for agent in agents().values()])
+        previewing.learn_agent_environments(app, environments)
         yield
 
 

@@ -1,5 +1,6 @@
 """Finds the values that are secret on this machine, whatever they look like."""
 
+import json
 import os
 import re
 from collections import deque
@@ -49,7 +50,7 @@ def _env_texts(workspace: str) -> Iterator[str]:
         # What Kandev may not read, its agents could not read either.
         with suppress(OSError), path.open("rb") as file:
             data = file.read(MAX_ENV_FILE_BYTES)
-            yield data.decode("utf-16" if data.startswith((b"\xff\xfe", b"\xfe\xff")) else "utf-8", "replace")
+            yield data.decode(json.detect_encoding(data), "replace")
 
 
 def _env_files(workspace: str) -> Iterator[Path]:
