@@ -7,6 +7,7 @@ from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from kandev.conversations.models import Message
 from kandev.core.database import Model, new_id, now, one_of
+from kandev.feedback.locations import whole_route
 
 
 class Turn(Model):
@@ -88,7 +89,7 @@ class Item(Model):
 
     @property
     def route(self) -> str:
-        return f"{self.capture['page_route']}{self.capture.get('page_hash_route', '')}"
+        return whole_route(self.capture["page_route"], self.capture.get("page_hash_route"))
 
     def public(self) -> dict[str, object]:
         names = ("id", "turn_id", "number", "comment", "capture", "round", "outcome", "sighting", "verdict")

@@ -11,14 +11,11 @@ from kandev.core.changes import Topic, bump
 from kandev.core.errors import NotFound
 from kandev.core.languages import gettext as _
 from kandev.core.schemas import Count, Schema, require_size
-from kandev.feedback import locations
 from kandev.feedback.captures import CaptureRect, ElementSnapshot, Label, Length
-from kandev.feedback.markers import Page
+from kandev.feedback.markers import Page, anchor_of
 from kandev.review import comparing, items
 from kandev.review.models import Item, Outcome
 from kandev.tasks import changing
-
-_ANCHOR_FIELDS = ("kind", "selected_text", "text_anchor", "element_snapshot", "capture_rect")
 
 
 class Sighting(Schema):
@@ -35,12 +32,11 @@ class Sighting(Schema):
 
 
 def anchors_on(task_id: str, page: Page) -> list[dict[str, Any]]:
-    here = locations.page_route(page.route) + (locations.hash_route(page.hash_route) or "")
     return [
         {"id": item.id, "round": item.round, "due": not item.verdict, "outcome": item.outcome}
-        | {name: item.capture[name] for name in _ANCHOR_FIELDS if name in item.capture}
+        | anchor_of(item.capture)
         for item in items.under_review(task_id)
-        if (item.capture["source_label"], item.route) == (page.source_label, here)
+        if page.shows(item.capture)
     ]
 
 

@@ -74,6 +74,13 @@ export class Preview extends EventTarget {
       : start;
   }
 
+  /** The page on show, as the server knows it. */
+  get place() {
+    const { page, source } = this;
+    if (!page || !source) return null;
+    return { source_label: source.source_label, route: page.route, hash_route: page.hash_route };
+  }
+
   /** A new iframe, because a new `src` would add to the workbench's own history. @param {Opened} opened @param {string} url */
   #mount({ kind, label }, url) {
     const template = find("#preview-frame", HTMLTemplateElement);

@@ -22,13 +22,12 @@ let latestRequest = 0;
 let wanted = null;
 
 async function project() {
-  const { frame, page, source } = preview;
+  const { frame, place } = preview;
   const mine = ++latestRequest;
   projectedRevision = revision();
-  if (!frame || !page || !source) return;
-  const here = { source_label: source.source_label, route: page.route, hash_route: page.hash_route };
+  if (!frame || !place) return;
   const answer = projectedRevision
-    ? await request("POST", `/tasks/${taskId}/markers`, here).catch(() => null)
+    ? await request("POST", `/tasks/${taskId}/markers`, place).catch(() => null)
     : { anchors: [] };
   if (mine !== latestRequest) return;
   // The next push, such as that of a reconnect, tries again.

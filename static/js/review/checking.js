@@ -38,10 +38,8 @@ export async function check(pauses = PAUSES) {
 
 /** @returns {Promise<Wanted[]>} */
 async function anchorsHere() {
-  const { page, source } = preview;
-  if (!page || !source) return [];
-  const here = { source_label: source.source_label, route: page.route, hash_route: page.hash_route };
-  return (await request("POST", `/tasks/${taskId}/review/anchors`, here)).anchors;
+  if (!preview.place) return [];
+  return (await request("POST", `/tasks/${taskId}/review/anchors`, preview.place)).anchors;
 }
 
 /** @param {Wanted[]} anchors */
