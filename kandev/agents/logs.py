@@ -1,7 +1,6 @@
 """The end of what an agent's program wrote beside the protocol."""
 
 import asyncio
-import re
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -9,6 +8,7 @@ from typing import BinaryIO
 
 from kandev.core.schemas import KIB, MIB
 from kandev.core.settings import settings
+from kandev.core.terminals import as_shown
 
 MAX_LOG_BYTES = MIB
 _TAIL_BYTES = 1500
@@ -53,4 +53,4 @@ class Log:
             await asyncio.sleep(_READ_PAUSE_SECONDS)
 
     def tail(self) -> str:
-        return re.sub(r"\x1b\[[0-9;?]*[A-Za-z]", "", self._tail.decode(errors="replace"))
+        return as_shown(self._tail)

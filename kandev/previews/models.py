@@ -88,6 +88,9 @@ class Run(StrEnum):
     EXITED = "exited"
 
 
+ENDED = (Run.STOPPED, Run.EXITED)
+
+
 class DevServer(Model):
     """A task's latest run of a command that serves its app."""
 
@@ -106,7 +109,7 @@ class DevServer(Model):
 
     @property
     def is_active(self) -> bool:
-        return self.state not in (Run.STOPPED, Run.EXITED)
+        return self.state not in ENDED
 
     def public(self) -> dict[str, object]:
         return {name: getattr(self, name) for name in ("id", "command", "state", "url", "exit_code", "log")}

@@ -4,7 +4,6 @@ Loading the catalogue takes a third of a second, nearly all of it for the filter
 So its bare patterns are tried first, and it is loaded only to judge what they add to our own findings.
 """
 
-import os
 import threading
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -13,6 +12,7 @@ from typing import TYPE_CHECKING
 
 import msgspec
 
+from kandev.core.files import replacing
 from kandev.redaction.batch import Batch
 from kandev.redaction.spans import Span
 from kandev.redaction.values import is_placeholder
@@ -88,6 +88,5 @@ def _save_patterns(whole: "Scanner", file: Path) -> None:
         {name: value for name, value in rule.items() if value is not None and name not in _NOT_FOR_MATCHING}
         for rule in details
     ]
-    draft = file.with_suffix(f".{os.getpid()}")
-    draft.write_bytes(msgspec.json.encode({"rules": rules}))
-    draft.replace(file)
+    with replacing(file) as draft:
+        draft.write_bytes(msgspec.json.encode({"rules": rules}))

@@ -4,7 +4,6 @@ import hashlib
 import re
 from base64 import b64encode
 from collections.abc import Iterator
-from contextlib import suppress
 from functools import cache, partial
 from itertools import groupby
 from typing import NamedTuple
@@ -12,9 +11,10 @@ from typing import NamedTuple
 import jinja2
 from markupsafe import Markup
 
-from kandev import __version__, rendering
+from kandev import rendering
 from kandev.core.languages import gettext, translate_templates
 from kandev.core.settings import ROOT
+from kandev.core.templates import CompiledTemplates
 from kandev.shares.cache import user_cache
 from kandev.shares.snapshot import Block, DiffBlock, Message, Snapshot, TextBlock, ToolCallBlock
 
@@ -108,22 +108,11 @@ def _opening_words(prompt: Message) -> str:
     return " ".join(words)[:_OUTLINE_CHARS]
 
 
-class _Compiled(jinja2.FileSystemBytecodeCache):
-    """Compiling the templates takes as long as rendering a thousand messages."""
-
-    def __init__(self) -> None:
-        super().__init__(str(user_cache()), f"template-{__version__}-%s")
-
-    def dump_bytecode(self, bucket: jinja2.bccache.Bucket) -> None:
-        with suppress(OSError):
-            super().dump_bytecode(bucket)
-
-
 @cache
 def _environment(highlighted: bool) -> jinja2.Environment:
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(ROOT / "templates"),
-        bytecode_cache=_Compiled(),
+        bytecode_cache=CompiledTemplates(user_cache()),
         autoescape=True,
         trim_blocks=True,
         lstrip_blocks=True,

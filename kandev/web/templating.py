@@ -1,37 +1,27 @@
 """What templates may call."""
 
 import re
-from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
 from flask import Flask, url_for
-from jinja2 import FileSystemBytecodeCache
-from jinja2.bccache import Bucket
 from markupsafe import Markup
 
 from kandev import overview, rendering
 from kandev.conversations import queue, shapes
 from kandev.core.schemas import readable_size
+from kandev.core.templates import CompiledTemplates
 from kandev.delivery.prompt import around_contexts, with_paths
 from kandev.feedback.markers import by_page
 from kandev.handoff.connecting import connection_lines
 from kandev.tasks import Step
 
 
-class _CompiledTemplates(FileSystemBytecodeCache):
-    def dump_bytecode(self, bucket: Bucket) -> None:
-        """Pages are also shown when the disk is full."""
-        with suppress(OSError):
-            super().dump_bytecode(bucket)
-
-
 def install(app: Flask) -> None:
     environment = app.jinja_env
-    # Compiling the workbench's templates takes longer than the rest of its first load.
     compiled = app.config["KANDEV"].home / "cache"
     compiled.mkdir(exist_ok=True)
-    environment.bytecode_cache = _CompiledTemplates(str(compiled))
+    environment.bytecode_cache = CompiledTemplates(compiled)
     environment.trim_blocks = environment.lstrip_blocks = True
     environment.policies["json.dumps_kwargs"] = {}
     environment.filters |= {

@@ -1,14 +1,11 @@
-"""The end of a program's output, as a terminal would leave it."""
+"""The end of a program's output."""
 
 import asyncio
-import re
 
-from kandev.core.schemas import KIB, storable
+from kandev.core.schemas import KIB
+from kandev.core.terminals import as_shown
 
 KEPT_BYTES = 16 * KIB
-_ESCAPES = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b]*(?:\x07|\x1b\\)|.)")
-# A progress bar redraws its line after a carriage return.
-_OVERWRITTEN = re.compile(r"^.*\r(?=[^\r\n])", re.MULTILINE)
 
 
 class Output:
@@ -21,5 +18,4 @@ class Output:
 
     @property
     def text(self) -> str:
-        plain = _ESCAPES.sub("", self._tail.decode(errors="replace"))
-        return storable(_OVERWRITTEN.sub("", plain).replace("\r", ""))
+        return as_shown(self._tail)

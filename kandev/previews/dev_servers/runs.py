@@ -10,7 +10,7 @@ from kandev.core.database import db, transaction
 from kandev.core.errors import Conflict, NotFound
 from kandev.core.languages import gettext as _
 from kandev.core.schemas import KIB, Schema, require_text
-from kandev.previews.models import DevServer, Run
+from kandev.previews.models import ENDED, DevServer, Run
 from kandev.tasks import changing, folder_of, get_task
 
 MAX_COMMAND_BYTES = 4 * KIB
@@ -57,9 +57,7 @@ def recover() -> None:
 
 
 def active() -> Sequence[DevServer]:
-    return db.session.scalars(
-        sa.select(DevServer).where(DevServer.state.not_in([Run.STOPPED, Run.EXITED]))
-    ).all()
+    return db.session.scalars(sa.select(DevServer).where(DevServer.state.not_in(ENDED))).all()
 
 
 def record(server: DevServer, *conditions: sa.ColumnElement[bool], **values: Any) -> None:
