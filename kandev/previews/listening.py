@@ -27,7 +27,9 @@ async def listen(runtime: Runtime) -> None:
                         listeners[site] = await _start(runtime, binding)
     finally:
         await asyncio.gather(*(listener.close() for listener in listeners.values()))
-        bindings().free()
+        # Through a pause the ports stay bound: visitors wait, and no other program takes one.
+        if runtime.stopping.is_set():
+            bindings().free()
 
 
 async def _start(runtime: Runtime, binding: Binding) -> "Listener":

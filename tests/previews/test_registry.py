@@ -85,7 +85,7 @@ def test_a_listener_closes_with_its_preview_or_its_task(task, kandev):
 
 
 def test_a_preview_comes_back_on_its_port_after_a_restart(serve, upstream):
-    first = serve()
+    first = serve(port=free_port())
     task = first.new_task()
     preview = opened(task, url=upstream.url)
     first.process.terminate()

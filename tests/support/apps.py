@@ -1,6 +1,7 @@
 """The sample apps of tests/apps, each copied into the workspace and run by its own dev server."""
 
 import os
+import secrets
 import shutil
 import signal
 import socket
@@ -23,8 +24,13 @@ QUIET = {
 
 
 def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        return probe.getsockname()[1]
+    """Below those that the system gives to outgoing connections, so that it stays free."""
+    while True:
+        with (
+            suppress(OSError),
+            socket.create_server(("127.0.0.1", 20_000 + secrets.randbelow(12_000))) as probe,
+        ):
+            return probe.getsockname()[1]
 
 
 def is_listening(port):

@@ -7,6 +7,7 @@ import subprocess
 import sys
 import zipfile
 from contextlib import closing
+from urllib.parse import urlsplit
 
 import pytest
 import requests
@@ -16,6 +17,7 @@ from kandev.core import pausing
 from tests.review.folders import contents
 from tests.support import captures
 from tests.support.agents import has_ended
+from tests.support.apps import is_listening
 from tests.support.client import TOKEN, Session, Task, eventually, ok
 from tests.support.commands import complaint, run, succeeds
 from tests.support.pages import composer
@@ -74,6 +76,7 @@ def test_a_running_server_ends_its_agents_for_a_restore_and_goes_on_with_the_res
             socket.ask("task.subscribe", task_id=followed.id)
         undo = succeeds(environment, "restore", tmp_path / "b.zip").stderr.partition("undo this: kandev ")[2]
         assert has_ended(working)
+        assert is_listening(urlsplit(preview).port)
         assert [each["id"] for each in socket.notified("task.preview_feedback.changed")["items"]] == [
             item["id"]
         ]
