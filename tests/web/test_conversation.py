@@ -2,6 +2,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.support import captures, crowd
+from tests.support.apps import free_port
 from tests.support.client import eventually, ok
 from tests.support.pages import button, composer, send, wait_until_live
 
@@ -122,7 +123,7 @@ def test_a_long_transcript_opens_at_its_end_and_stays_where_the_reader_is(kandev
 
 @pytest.mark.slow
 def test_a_page_catches_up_after_the_server_was_away(serve, visit):
-    server = serve()
+    server = serve(port=free_port())
     task = server.new_task()
     session = task.new_session()
     page = visit(server, f"/tasks/{task.id}")
