@@ -23,7 +23,7 @@ from kandev.tasks import Task, get_task
 
 # Busy threads share the interpreter equally, so a hundred sockets that read at once would starve requests
 # and agents. Changes that come while a socket waits here cost it no further read.
-# Nor does memory then grow by what the C allocator keeps for each thread that has ever read.
+# In threads of their own, because the C allocator keeps memory for each thread that has read.
 _readers = ThreadPoolExecutor(2)
 
 
