@@ -44,5 +44,5 @@ def is_locked(path: Path) -> bool:
     try:
         with locking(path, fcntl.LOCK_SH | fcntl.LOCK_NB):
             return False
-    except OSError as error:
-        return isinstance(error, BlockingIOError)
+    except BlockingIOError:
+        return True

@@ -39,7 +39,10 @@ def offer() -> None:
 
 
 def is_asked_for() -> bool:
-    return is_locked(_files()[0])
+    # The file may be missing, and the server's services must not end over that.
+    with suppress(OSError):
+        return is_locked(_files()[0])
+    return False
 
 
 async def grant() -> None:
