@@ -33,7 +33,6 @@ BROKEN_CONTENT = [
     ),
     ("multipart/form-data; boundary=\xff", b"--\xff\r\n\xff: \xff\r\n\r\n"),
 ]
-# The plain run takes this many of each route's variations; --all takes every one.
 
 
 def wrong_calls(call):
